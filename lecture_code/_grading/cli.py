@@ -12,11 +12,11 @@ from pathlib import Path
 
 from .._numerics.threads import granted_cores
 from . import HomeworkError
-from .examine import Examination
+from .masters.outline import find_work, identify, released_outlines
 from .notebook import Unreadable, read_cells
-from .outline import find_work, identify, released_outlines
-from .sandbox import PACKAGE, Sandbox
-from .session import Session
+from .running.examine import Examination
+from .running.sandbox import PACKAGE, Sandbox
+from .running.session import Session
 
 _GRADING_EXTRA = ["nbgrader", "jinja2", "latex2mathml", "mdit_py_plugins", "nh3"]
 
@@ -42,7 +42,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 def _release(options: argparse.Namespace) -> int:
     course = _course()
-    from .masters import release
+    from .masters.master import release
 
     for path in release(course):
         print(path.relative_to(course))
@@ -72,8 +72,8 @@ def _check(options: argparse.Namespace) -> int:
 
 def _grade(options: argparse.Namespace) -> int:
     course, source, out = _course(), options.submissions, options.out
-    from .gradebook import Gradebook
-    from .submissions import open_submissions
+    from .downloads.submissions import open_submissions
+    from .marking.gradebook import Gradebook
 
     name = Path(options.name).name.removesuffix(".ipynb")
     names = sorted(path.stem for path in course.glob("solutions/*.ipynb"))
@@ -95,8 +95,8 @@ def _grade(options: argparse.Namespace) -> int:
     gradebook = Gradebook(out, name)
     with open_submissions(source, name) as submissions:
         # nbgrader takes seconds to load, so the quick refusals come first.
-        from .batch import Batch
-        from .masters import read_masters
+        from .masters.master import read_masters
+        from .running.batch import Batch
 
         masters = read_masters(course)
         outlines = [master.outline for master in masters.values()]

@@ -11,7 +11,7 @@ from unittest import mock
 import pytest
 
 from lecture_code._grading.cli import main
-from lecture_code._grading.sandbox import Sandbox
+from lecture_code._grading.running.sandbox import Sandbox
 
 ROOT = Path(__file__).parents[2]
 NAME = "02_sine_nngp"
@@ -111,7 +111,7 @@ def homework(*arguments):
 
 def grade(submissions, out, *options, name=NAME):
     """Grade without first trying the master, which `test_release.py` does."""
-    with mock.patch("lecture_code._grading.batch._require_full_marks"):
+    with mock.patch("lecture_code._grading.running.batch._require_full_marks"):
         return homework("grade", name, submissions, "--out", out, *ISOLATION, *options)
 
 

@@ -5,13 +5,13 @@ import threading
 
 import pytest
 
-from lecture_code._grading.examine import Examination
-from lecture_code._grading.masters import read_masters
+from lecture_code._grading.masters.master import read_masters
+from lecture_code._grading.masters.outline import find_work, released_outlines
 from lecture_code._grading.notebook import read_cells
-from lecture_code._grading.outline import find_work, released_outlines
-from lecture_code._grading.sandbox import Sandbox
-from lecture_code._grading.scoring import coded_result
-from lecture_code._grading.session import Session
+from lecture_code._grading.running.examine import Examination
+from lecture_code._grading.running.sandbox import Sandbox
+from lecture_code._grading.running.scoring import coded_result
+from lecture_code._grading.running.session import Session
 
 from .answers import BORROWED, LEFT_TO_HIDDEN_TESTS, RIGHT, WRONG
 from .support import ROOT, Notebook

@@ -4,7 +4,7 @@ from html.parser import HTMLParser
 
 import pytest
 
-from lecture_code._grading.markup import to_html
+from lecture_code._grading.pages.markup import to_html
 
 from .support import graded, solved
 

@@ -12,7 +12,7 @@ import time
 import psutil
 import pytest
 
-from lecture_code._grading import batch
+from lecture_code._grading.running import batch
 
 from .support import (
     FULL,

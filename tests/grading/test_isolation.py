@@ -6,8 +6,13 @@ import threading
 
 import pytest
 
-from lecture_code._grading.sandbox import MAX_PROCESSES, PACKAGE, SCRATCH_BYTES, Sandbox
-from lecture_code._grading.session import Session
+from lecture_code._grading.running.sandbox import (
+    MAX_PROCESSES,
+    PACKAGE,
+    SCRATCH_BYTES,
+    Sandbox,
+)
+from lecture_code._grading.running.session import Session
 
 from .support import FULL, NAME, ROOT, graded, homework, lay_out, needs_sandbox, solved
 

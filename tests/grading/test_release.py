@@ -6,8 +6,8 @@ import shutil
 
 import pytest
 
-from lecture_code._grading.masters import read_masters
-from lecture_code._grading.outline import RELEASED
+from lecture_code._grading.masters.master import read_masters
+from lecture_code._grading.masters.outline import RELEASED
 
 from .support import ISOLATION, NAME, ROOT, Notebook, Results, grade, homework, lay_out
 

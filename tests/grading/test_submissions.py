@@ -6,12 +6,13 @@ import zipfile
 
 import pytest
 
-from lecture_code._grading import HomeworkError, submissions
-from lecture_code._grading.choice import choose
-from lecture_code._grading.gradebook import Gradebook, Record
+from lecture_code._grading import HomeworkError
+from lecture_code._grading.downloads import submissions
+from lecture_code._grading.downloads.choice import choose
+from lecture_code._grading.downloads.submissions import Submission, open_submissions
+from lecture_code._grading.marking.gradebook import Gradebook, Record
+from lecture_code._grading.masters.outline import released_outlines
 from lecture_code._grading.notebook import MAX_BYTES, Unreadable
-from lecture_code._grading.outline import released_outlines
-from lecture_code._grading.submissions import Submission, open_submissions
 
 from .support import NAME, grade, lay_out, solved
 

@@ -8,7 +8,7 @@ to them there.
 import itertools
 import time
 
-from .outline import Outline, Work
+from ..masters.outline import Outline, Work
 from .session import Outcome, Session
 from .worker import MAX_PICTURES, MAX_TEXT
 

@@ -8,8 +8,8 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from . import HomeworkError
-from .files import write_whole
+from .. import HomeworkError
+from ..files import write_whole
 
 SUMMARY_COLUMNS = [
     "student",

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from .gradebook import Record
+from ..marking.gradebook import Record
+from ..marking.sheets import Mark, number
+from ..masters.master import Master
 from .markup import is_picture, shortened, to_html
-from .masters import Master
-from .sheets import Mark, number
 
 _TEMPLATES = Environment(
     loader=FileSystemLoader(Path(__file__).parent),

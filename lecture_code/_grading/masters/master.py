@@ -17,9 +17,10 @@ from nbgrader import preprocessors
 from nbgrader.nbgraderformat import MetadataValidator, ValidationError
 from nbgrader.utils import is_grade, is_solution, is_task
 
-from . import HomeworkError
-from .files import write_whole
-from .notebook import Unreadable, digest, read_cells
+from .. import HomeworkError
+from ..files import write_whole
+from ..marking.sheets import SUMMARY_COLUMNS
+from ..notebook import Unreadable, digest, read_cells
 from .outline import (
     HIDDEN_MARKER,
     RELEASED,
@@ -30,7 +31,6 @@ from .outline import (
     functions_in,
     released_outlines,
 )
-from .sheets import SUMMARY_COLUMNS
 
 _MARKERS = re.compile(r"(BEGIN|END)\s+(SOLUTION|HIDDEN|MARK\s+SCHEME)", re.IGNORECASE)
 

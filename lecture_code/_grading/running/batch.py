@@ -6,16 +6,16 @@ from dataclasses import dataclass, field, replace
 
 from tqdm import tqdm
 
-from . import HomeworkError
-from .choice import choose
-from .gradebook import Gradebook, Record
-from .masters import Master
-from .notebook import Unreadable, read_cells
-from .outline import Outline, find_work
-from .reports import Summary, read_marks, write_reports
+from .. import HomeworkError
+from ..downloads.choice import choose
+from ..downloads.submissions import Submission
+from ..marking.gradebook import Gradebook, Record
+from ..marking.reports import Summary, read_marks, write_reports
+from ..masters.master import Master
+from ..masters.outline import Outline, find_work
+from ..notebook import Unreadable, read_cells
 from .sandbox import Sandbox
 from .scoring import master_digest, score, work_digest
-from .submissions import Submission
 
 
 @dataclass

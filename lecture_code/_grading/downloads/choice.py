@@ -4,8 +4,8 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from .notebook import Cell, Unreadable, digest, read_cells
-from .outline import Outline, Work, find_work, identify
+from ..masters.outline import Outline, Work, find_work, identify
+from ..notebook import Cell, Unreadable, digest, read_cells
 from .submissions import File, contents
 
 

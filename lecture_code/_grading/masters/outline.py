@@ -12,9 +12,9 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Literal
 
-from .notebook import Cell, Unreadable, digest
+from ..notebook import Cell, Unreadable, digest
 
-RELEASED = Path(__file__).with_name("released")
+RELEASED = Path(__file__).parents[1] / "released"
 HIDDEN_MARKER = "BEGIN HIDDEN TESTS"
 _ADDED_IMPORT = re.compile(
     r"^(?:import (?!importlib)|from \S+ import ).*", re.MULTILINE

@@ -4,10 +4,10 @@ import hashlib
 import threading
 from dataclasses import replace
 
+from ..marking.gradebook import Record, Result, ShownCell
+from ..masters.master import Master, Question
+from ..masters.outline import Work
 from .examine import Examination
-from .gradebook import Record, Result, ShownCell
-from .masters import Master, Question
-from .outline import Work
 from .sandbox import Sandbox
 from .session import Session
 

@@ -7,11 +7,11 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
-from .feedback import feedback_page
-from .files import write_whole
+from ..files import write_whole
+from ..masters.master import Master
+from ..pages.feedback import feedback_page
+from ..running.scoring import master_digest
 from .gradebook import Gradebook, Record, file_stem
-from .masters import Master
-from .scoring import master_digest
 from .sheets import SUMMARY_COLUMNS, Mark, MarkSheet, as_text, number, write_sheet
 
 

@@ -11,7 +11,7 @@ from typing import Any, Self
 
 import psutil
 
-from . import HomeworkError
+from .. import HomeworkError
 from .sandbox import MAX_PROCESSES, Sandbox
 from .worker import MAX_PICTURE_BYTES, MAX_PICTURES, MAX_TEXT
 

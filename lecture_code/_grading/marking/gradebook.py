@@ -13,9 +13,9 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from . import HomeworkError
-from .files import write_whole
-from .submissions import Submission
+from .. import HomeworkError
+from ..downloads.submissions import Submission
+from ..files import write_whole
 
 FORMAT = 1
 
@@ -41,6 +41,8 @@ class ShownCell:
     text: str
     error: str
     pictures: list[str]
+    # The outputs that were saved in the notebook, each a dictionary by MIME type.
+    saved: list[dict[str, str]] = field(default_factory=list)
 
 
 @dataclass

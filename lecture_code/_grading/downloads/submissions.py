@@ -14,8 +14,8 @@ from functools import partial
 from pathlib import Path, PureWindowsPath
 from typing import IO
 
-from . import HomeworkError
-from .notebook import MAX_BYTES, Unreadable
+from .. import HomeworkError
+from ..notebook import MAX_BYTES, Unreadable
 
 MAX_UNPACKED_BYTES = 2 * 2**30
 MAX_ENTRIES = 20_000

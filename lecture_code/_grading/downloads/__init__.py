@@ -1,0 +1,1 @@
+"""Who handed in what, in the download that a course's system gives."""

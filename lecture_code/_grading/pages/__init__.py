@@ -1,0 +1,1 @@
+"""The pages on which work is read: the markers' and the students'."""

@@ -1,0 +1,1 @@
+"""Running and testing submitted code, in isolation."""
