@@ -1,10 +1,9 @@
-"""The ``homework`` command: release the notebooks, check one, grade a class.
+"""The ``homework`` command, in a folder for each stage of a homework's life.
 
-``check`` needs only the modules that read and run a notebook: `notebook`, `outline`,
-`examine`, `session`, `sandbox` and `worker`. The others serve the instructor, and
-need the extra ``grading``.
+``homework check`` needs only `notebook`, `masters.outline` and `running.check` with
+its imports. The rest serves the instructor, and needs the extra ``grading``.
 """
 
 
 class HomeworkError(Exception):
-    """A fault that the user can mend, with a message that says how."""
+    """A fault that the user can mend, with a message that says how, or several."""

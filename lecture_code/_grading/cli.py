@@ -1,29 +1,39 @@
 """The ``homework`` command line."""
 
 import argparse
-import importlib.util
 import io
 import signal
 import sys
-import threading
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from .._numerics.threads import granted_cores
-from . import HomeworkError
-from .masters.outline import find_work, identify, released_outlines
-from .notebook import Unreadable, read_cells
-from .running.examine import Examination
-from .running.sandbox import PACKAGE, Sandbox
-from .running.session import Session
+from . import HomeworkError, commands
 
-_GRADING_EXTRA = ["nbgrader", "jinja2", "latex2mathml", "mdit_py_plugins", "nh3"]
+_LAYOUTS = [
+    "canvas",
+    "moodle",
+    "gradescope",
+    "blackboard",
+    "brightspace",
+    "github",
+    "plain",
+]
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run the command. Return 0, or 1 if a check failed, or 2 on an error."""
-    options = _parser().parse_args(arguments)
+    parser = _parser()
+    options, rest = parser.parse_known_args(arguments)
+    # Before Python 3.12, an optional argument that follows a flag is left over.
+    if (
+        len(rest) == 1
+        and rest[0][:1] != "-"
+        and not vars(options).get("submissions", 1)
+    ):
+        options.submissions = Path(rest.pop())
+    if rest:
+        parser.error(f"unrecognized arguments: {' '.join(rest)}")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     # Being told to stop is handled like Ctrl-C, so that no worker is left behind.
@@ -31,114 +41,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         return options.command(options)
     except (HomeworkError, OSError) as error:
-        print(f"homework: {_printable(str(error))}", file=sys.stderr)
+        for fault in error.args if isinstance(error, HomeworkError) else [error]:
+            print(f"homework: {commands.printable(str(fault))}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         print("\nhomework: interrupted. Run it again to carry on.", file=sys.stderr)
         return 130
     finally:
         signal.signal(signal.SIGTERM, previous)
-
-
-def _release(options: argparse.Namespace) -> int:
-    course = _course()
-    from .masters.master import release
-
-    for path in release(course):
-        print(path.relative_to(course))
-    return 0
-
-
-def _check(options: argparse.Namespace) -> int:
-    try:
-        cells = read_cells(options.notebook.read_bytes())
-        outline = identify(cells, released_outlines())
-    except Unreadable as fault:
-        raise HomeworkError(f"{options.notebook} is {fault}") from None
-    work = find_work(cells, outline)
-    sandbox = Sandbox(options.timeout, options.memory, isolated=True)
-    sandbox = replace(sandbox, isolated=not sandbox.obstacle())
-
-    width, failures = max(map(len, outline.questions)), 0
-    with Session(sandbox, threading.Event()) as session:
-        exam = Examination(session, outline, work, sandbox.seconds)
-        for question in outline.questions:
-            verdict, remark = exam.verdict(question)
-            failures += verdict == "FAILED"
-            line = f"{question:{width}}  {verdict:7}  {_printable(remark)}"
-            print(line.rstrip(), flush=True)
-    return 1 if failures else 0
-
-
-def _grade(options: argparse.Namespace) -> int:
-    course, source, out = _course(), options.submissions, options.out
-    from .downloads.submissions import open_submissions
-    from .marking.gradebook import Gradebook
-
-    name = Path(options.name).name.removesuffix(".ipynb")
-    names = sorted(path.stem for path in course.glob("solutions/*.ipynb"))
-    if name not in names:
-        raise HomeworkError(f"there is no homework {name}, only {', '.join(names)}")
-    if out.resolve().is_relative_to(source.resolve()):
-        raise HomeworkError(f"--out must lie outside the submissions, {source}")
-    private = (course, course / "solutions", source, out)
-    sandbox = Sandbox(options.timeout, options.memory, not options.no_sandbox, private)
-    if options.no_sandbox:
-        print("Warning: submitted code runs with no isolation.", file=sys.stderr)
-    elif obstacle := sandbox.obstacle():
-        raise HomeworkError(
-            f"{obstacle}, so submitted code cannot be isolated. On Debian or Ubuntu, "
-            "`sudo apt install bubblewrap`. To let the code run with all your own "
-            "rights instead, add --no-sandbox."
-        )
-
-    gradebook = Gradebook(out, name)
-    with open_submissions(source, name) as submissions:
-        # nbgrader takes seconds to load, so the quick refusals come first.
-        from .masters.master import read_masters
-        from .running.batch import Batch
-
-        masters = read_masters(course)
-        outlines = [master.outline for master in masters.values()]
-        batch = Batch(masters[name], outlines, gradebook, sandbox, options.again)
-        summary = batch.run(submissions, options.jobs)
-
-    for student, status in summary.statuses.items():
-        if status != "graded":
-            print(_printable(f"{student}: {status}"))
-    graded = sum(status.startswith("graded") for status in summary.statuses.values())
-    print(f"Graded {graded} of {len(summary.statuses)}: see {out / 'grades.csv'}.")
-    if summary.unmarked:
-        print(
-            f"Answers left to mark by hand: {summary.unmarked}. Read them in "
-            f"{out / 'feedback'}, fill in {out / 'marks.csv'}, and run this again."
-        )
-    if summary.set_aside:
-        print(
-            f"grades.csv had been edited, and that copy is now {summary.set_aside}. "
-            "Only marks entered in marks.csv count."
-        )
-    return 0
-
-
-def _course() -> Path:
-    """Return the checkout that holds the masters, if the grading tools are here."""
-    if not all(map(importlib.util.find_spec, _GRADING_EXTRA)):
-        raise HomeworkError(
-            "this command needs nbgrader and the other grading tools. "
-            'In a clone of the book, run: pip install -e ".[grading]"'
-        )
-    for folder in [Path.cwd(), *Path.cwd().parents, PACKAGE.parent]:
-        if any(folder.glob("solutions/*.ipynb")):
-            return folder
-    raise HomeworkError(
-        "no masters were found. Run this in a clone of the book that has solutions/"
-    )
-
-
-def _printable(text: str) -> str:
-    """Return one line that cannot steer the terminal."""
-    return "".join(c if c.isprintable() else " " for c in text)
 
 
 def _at_least(least: int, kind: type) -> Callable[[str], float]:
@@ -150,7 +60,7 @@ def _at_least(least: int, kind: type) -> Callable[[str], float]:
     return number
 
 
-def _parser() -> argparse.ArgumentParser:
+def _limits() -> argparse.ArgumentParser:
     limits = argparse.ArgumentParser(add_help=False)
     limits.add_argument(
         "--timeout",
@@ -166,36 +76,85 @@ def _parser() -> argparse.ArgumentParser:
         metavar="MB",
         help="memory for one notebook (default: %(default)s)",
     )
+    return limits
+
+
+def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="homework", description="Release, check and grade the book's homework."
     )
-    commands = parser.add_subparsers(required=True, metavar="{release,check,grade}")
+    choices = parser.add_subparsers(required=True, metavar="COMMAND")
 
-    release = commands.add_parser(
-        "release", help="regenerate exercises/ from solutions/"
-    )
-    release.set_defaults(command=_release)
+    def add(
+        command: Callable[[argparse.Namespace], int], *parents: argparse.ArgumentParser
+    ) -> argparse.ArgumentParser:
+        about = command.__doc__
+        added = choices.add_parser(
+            command.__name__, help=about, description=about, parents=parents
+        )
+        added.set_defaults(command=command)
+        return added
 
-    check = commands.add_parser(
-        "check",
-        parents=[limits],
-        help="run a notebook's visible checks as grading will",
-    )
+    check = add(commands.check, _limits())
     check.add_argument("notebook", type=Path, metavar="NOTEBOOK")
-    check.set_defaults(command=_check)
-
-    grade = commands.add_parser(
-        "grade", parents=[limits], help="write a class's gradebook and feedback"
+    check.add_argument(
+        "--hidden", action="store_true", help="run the hidden tests in solutions/ too"
     )
+
+    release = add(commands.release)
+    release.add_argument("names", nargs="*", metavar="NAME", help="by default, all")
+
+    publish = add(commands.publish)
+    publish.add_argument("folder", type=Path, metavar="FOLDER")
+    publish.add_argument(
+        "names", nargs="*", metavar="NAME", help="homework to add to what it has"
+    )
+
+    _add_grade_options(add(commands.grade, _limits()))
+
+    export = add(commands.export)
+    export.add_argument("folder", type=Path, metavar="DIR", help="a gradebook")
+    export.add_argument("--to", choices=["canvas", "moodle"], required=True)
+    export.add_argument(
+        "--roster",
+        type=Path,
+        required=True,
+        metavar="FILE",
+        help="Canvas's gradebook export, or this assignment's worksheet from Moodle",
+    )
+
+    totals = add(commands.totals)
+    totals.add_argument("folders", type=Path, nargs="+", metavar="DIR")
+    totals.add_argument("--out", type=Path, required=True, metavar="FILE")
+    return parser
+
+
+def _add_grade_options(grade: argparse.ArgumentParser) -> None:
     grade.add_argument("name", metavar="NAME", help="for example 02_sine_nngp")
     grade.add_argument(
         "submissions",
         type=Path,
+        nargs="?",
         metavar="SUBMISSIONS",
-        help="a folder or zip: Canvas's, Moodle's, or a folder or file a student",
+        help="a download, zipped or not, or one file; leave it out to bring in marks",
     )
     grade.add_argument(
         "--out", type=Path, required=True, metavar="DIR", help="this homework's results"
+    )
+    grade.add_argument(
+        "--roster",
+        type=Path,
+        metavar="FILE",
+        help="the class list, which is remembered",
+    )
+    grade.add_argument("--layout", choices=_LAYOUTS, help="by default, recognised")
+    grade.add_argument(
+        "--student", metavar="NAME", help="the one student whose files these all are"
+    )
+    grade.add_argument(
+        "--replace",
+        action="store_true",
+        help="count these files even if they are older",
     )
     grade.add_argument(
         "--jobs",
@@ -212,5 +171,3 @@ def _parser() -> argparse.ArgumentParser:
         action="store_true",
         help="run submitted code without isolation, with all your rights",
     )
-    grade.set_defaults(command=_grade)
-    return parser

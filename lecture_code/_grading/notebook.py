@@ -13,7 +13,8 @@ from . import HomeworkError
 
 MAX_BYTES = 50 * 2**20
 MAX_CELLS = 2000
-IMAGE_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp")
+STAMP = "homework"  # The key in a released notebook's metadata.
+IMAGE_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp", "image/svg+xml")
 
 
 class Unreadable(HomeworkError):
@@ -28,6 +29,16 @@ class Cell:
     is_code: bool
     labels: tuple[str, ...] = ()
     attachments: dict[str, str] = field(default_factory=dict)
+    # The outputs that were saved with it, each a dictionary by MIME type.
+    saved: list[dict[str, str]] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Notebook:
+    """`stamp` is the outline that it was released with, if it still has one."""
+
+    cells: list[Cell]
+    stamp: dict[str, Any]
 
 
 def digest(source: str) -> str:
@@ -36,13 +47,14 @@ def digest(source: str) -> str:
     return hashlib.sha256(squeezed).hexdigest()[:16]
 
 
-def read_cells(data: bytes) -> list[Cell]:
-    """Return the cells that are not blank, or raise `Unreadable`."""
+def read_notebook(data: bytes) -> Notebook:
+    """Return the stamp and the cells that are not blank, or raise `Unreadable`."""
     if len(data) > MAX_BYTES:
         raise Unreadable(f"larger than {MAX_BYTES // 2**20} MB")
     try:
-        raw_cells = json.loads(data)["cells"]
-        cells = [_cell(raw) for raw in raw_cells]
+        stored = json.loads(data)
+        cells = [_cell(raw) for raw in stored["cells"]]
+        stamp = (stored.get("metadata") or {}).get(STAMP)
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
         raise Unreadable(_what_it_is(data)) from None
     cells = [cell for cell in cells if cell.source.strip()]
@@ -50,7 +62,7 @@ def read_cells(data: bytes) -> list[Cell]:
         raise Unreadable("an empty notebook")
     if len(cells) > MAX_CELLS:
         raise Unreadable(f"a notebook of more than {MAX_CELLS} cells")
-    return cells
+    return Notebook(cells, stamp if isinstance(stamp, dict) else {})
 
 
 def _cell(raw: dict[str, Any]) -> Cell:
@@ -64,14 +76,28 @@ def _cell(raw: dict[str, Any]) -> Cell:
         for kind in IMAGE_TYPES
         if kind in bundle
     }
-    # JSON can hold half of a character, which no later step could encode.
-    source = "".join(raw.get("source") or "").encode(errors="replace").decode()
     return Cell(
-        source=source.replace("\r\n", "\n"),
+        source=_text(raw.get("source") or "").replace("\r\n", "\n"),
         is_code=raw["cell_type"] == "code",
         labels=tuple(label for label in labels if isinstance(label, str)),
         attachments=attachments,
+        saved=[_output(output) for output in raw.get("outputs") or []],
     )
+
+
+def _output(raw: dict[str, Any]) -> dict[str, str]:
+    if "ename" in raw:
+        return {"text/plain": _text(f"{raw['ename']}: {raw.get('evalue', '')}")}
+    bundle = raw.get("data") or {"text/plain": raw.get("text") or ""}
+    return {
+        kind: json.dumps(value) if kind.endswith("json") else _text(value)
+        for kind, value in bundle.items()
+    }
+
+
+def _text(lines: str | list[str]) -> str:
+    # JSON can hold half of a character, which no later step could encode.
+    return "".join(lines).encode(errors="replace").decode()
 
 
 def _what_it_is(data: bytes) -> str:

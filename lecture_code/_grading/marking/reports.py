@@ -1,100 +1,170 @@
-"""``grades.csv`` and the feedback pages, made from the records and the marks."""
+"""All that a run writes for people to read, made from the records and the sheets."""
 
 import hashlib
-import itertools
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from ..files import write_whole
-from ..masters.master import Master
+from ..masters.master import SUMMARY_COLUMNS, Master
 from ..pages.feedback import feedback_page
-from ..running.scoring import master_digest
-from .gradebook import Gradebook, Record, file_stem
-from .sheets import SUMMARY_COLUMNS, Mark, MarkSheet, as_text, number, write_sheet
+from ..pages.marking import Answer, write_marking_page
+from ..pages.work import files_html, work_html
+from ..sheets import as_text, number, write_sheet
+from .gradebook import Gradebook, file_stem
+from .history import update_history
+from .likeness import likenesses
+from .tally import Row, answer_cells, tally
 
 
 @dataclass(frozen=True)
-class Summary:
-    """Each student's status, and what is left for the instructor to do."""
+class Reports:
+    """The rows, each student's feedback page, and what to tell the instructor."""
 
-    statuses: dict[str, str]
-    unmarked: int
-    set_aside: Path | None
-
-
-def read_marks(book: Gradebook, master: Master, students: Collection[str]) -> MarkSheet:
-    maxima = {name: question.points for name, question in master.questions.items()}
-    return MarkSheet(book.folder / "marks.csv", students, maxima)
+    rows: list[Row]
+    pages: dict[str, Path]
+    summary: list[str]
 
 
-def write_reports(book: Gradebook, master: Master) -> Summary:
-    students = sorted((record.student for record in book.records()), key=str.casefold)
-    by_hand = [name for name, q in master.questions.items() if not q.tests]
-    sheet = read_marks(book, master, students)
-    sheet.add_rows(itertools.product(students, by_hand))
+def write_reports(book: Gradebook, master: Master) -> Reports:
+    rows, sheets = tally(book, master)
+    to_mark = [row for row in rows if not (row.is_absent or row.is_partner)]
+    sheets.add_rows((row.student for row in rows), (row.student for row in to_mark))
+    outdated = update_history(book.folder, rows)
+    for row in to_mark:
+        if changed := [q for q in master.questions if (row.student, q) in outdated]:
+            row.notes.append(f"changed after it was marked: {', '.join(changed)}")
 
-    stems = Counter(file_stem(s, unique=False).casefold() for s in students)
-    rows, statuses, unmarked = {}, {}, 0
-    for record in book.records():
-        student = record.student
-        marks = {q: sheet.marks.get((student, q), Mark()) for q in master.questions}
-        scores = {q: _score(record, q, mark) for q, mark in marks.items()}
+    pages = _write_feedback(book, master, rows)
+    for name in master.written:
+        _write_marking(book, master, name, to_mark, outdated)
+    marked = {row.student for row in to_mark}
+    alike = likenesses((r for r in book.records() if r.student in marked), master)
+    table = ([as_text(cell) for cell in line] for line in alike)
+    write_sheet(
+        book.folder / "alike.csv", [["question", "finding", "students"], *table]
+    )
+    set_aside = _write_grades(book, _grades(master, rows, pages))
+
+    summary = [f"{row.student}: {row.status}" for row in rows if row.status != "graded"]
+    summary += _advice(book.folder, master, rows, len(alike), set_aside)
+    return Reports(rows, {s: book.folder / page for s, page in pages.items()}, summary)
+
+
+def _advice(
+    folder: Path, master: Master, rows: list[Row], alike: int, set_aside: Path | None
+) -> Iterator[str]:
+    graded = [row for row in rows if not row.record.fault]
+    yield f"Graded {len(graded)} of {len(rows)}: see {folder / 'grades.csv'}."
+    own = [row for row in graded if not row.is_partner]
+    if unmarked := sum(row.scores[q] is None for row in own for q in master.written):
+        first = folder / "marking" / f"{master.written[0]}.html"
+        yield f"Answers left to mark by hand: {unmarked}. Open {first} in a browser."
+    if conflicts := sum(bool(m.conflict) for row in rows for m in row.marks.values()):
+        yield f"Conflicts between markers: {conflicts}. Settle them in marks.csv."
+    if late := [
+        row.student for row in rows if row.is_late and not row.adjustment.penalty
+    ]:
+        yield f"Late, with no penalty in adjustments.csv: {'; '.join(late)}."
+    if alike:
+        yield f"Some answers are alike: see {folder / 'alike.csv'}. No score changed."
+    if set_aside:
+        yield (
+            f"grades.csv had been edited, and that copy is now {set_aside}. "
+            "Only marks in a sheet whose name begins with 'marks' count."
+        )
+
+
+def _write_feedback(
+    book: Gradebook, master: Master, rows: Sequence[Row]
+) -> dict[str, str]:
+    stems = Counter(file_stem(row.student, unique=False).casefold() for row in rows)
+    pages = {}
+    for row in rows:
         # Names may differ only in case or punctuation, and files may not.
-        plain = file_stem(student, unique=False)
-        page = f"feedback/{file_stem(student, unique=stems[plain.casefold()] > 1)}.html"
-        if page != f"feedback/{plain}.html":
+        plain = file_stem(row.student, unique=False)
+        stem = file_stem(row.student, unique=stems[plain.casefold()] > 1)
+        if stem != plain:
             (book.folder / "feedback" / f"{plain}.html").unlink(missing_ok=True)
-        write_whole(book.folder / page, feedback_page(record, master, scores, marks))
+        record = book.find(row.record.student) or row.record
+        page = feedback_page(row, record, book.other_files(record), master)
+        pages[row.student] = f"feedback/{stem}.html"
+        write_whole(book.folder / pages[row.student], page)
+    return pages
 
-        statuses[student] = _status(record, master)
-        labels = [student, record.id, statuses[student]]
-        rows[student] = [
-            *map(as_text, labels),
-            *map(number, _totals(record, master, scores)),
-            page,
-            *map(number, scores.values()),
+
+def _write_marking(
+    book: Gradebook,
+    master: Master,
+    name: str,
+    rows: Sequence[Row],
+    outdated: Collection[tuple[str, str]],
+) -> None:
+    folder, question = book.folder / "marking", master.questions[name]
+
+    def answer(row: Row) -> Answer:
+        record, mark = book.find(row.student) or row.record, row.marks[name]
+        cells, files = answer_cells(record, master, name), book.other_files(record)
+        html = work_html(cells, files, folder / "files")
+        remarks = {
+            "No notebook could be graded.": record.fault,
+            "There is no answer under this question.": not cells,
+            "This student's notebook words the question otherwise.": name
+            in record.reworded,
+            f"This answer has changed since it got {number(mark.points)}.": (
+                (row.student, name) in outdated
+            ),
+            f"Markers differ: {mark.conflict}.": mark.conflict,
+            "This mark is from marks.csv, and only there can it change.": (
+                mark.points is not None and mark.by.startswith("marks.")
+            ),
+        }
+        return Answer(
+            student=row.student,
+            html=html + files_html(files, folder / "files"),
+            notes=[remark for remark, applies in remarks.items() if applies],
+            points=row.scores[name],
+            comment=mark.comment,
+            version=row.versions[name],
+        )
+
+    write_marking_page(
+        folder,
+        book_id=book.header["id"],
+        homework=book.homework,
+        question=name,
+        title=question.title,
+        statement=question.statement,
+        rubric="\n\n".join(c.source for c in question.answers if not c.is_code),
+        maximum=question.points,
+        answers=map(answer, rows),
+        others={other: master.questions[other].title for other in master.written},
+    )
+
+
+def _grades(
+    master: Master, rows: Sequence[Row], pages: dict[str, str]
+) -> Iterator[list[str]]:
+    last = ["late", "penalty", "bonus"]
+    last = [f"({name})" if name in master.questions else name for name in last]
+    yield [*SUMMARY_COLUMNS, *master.questions, *last]
+    coded = [name for name in master.questions if name not in master.written]
+    most = [sum(master.maxima[q] for q in part) for part in (coded, master.written)]
+    for row in rows:
+        sums = [row.subtotal(coded), most[0], row.subtotal(master.written), most[1]]
+        yield [
+            *map(as_text, [row.student, row.own.id, row.status]),
+            *map(number, [*sums, row.total, sum(most)]),
+            pages[row.student],
+            *map(number, row.scores.values()),
+            "yes" if row.is_late else "",
+            number(row.adjustment.penalty or None),
+            number(row.adjustment.bonus or None),
         ]
-        unmarked += 0 if record.fault else sum(scores[q] is None for q in by_hand)
-
-    header = [*SUMMARY_COLUMNS, *master.questions]
-    set_aside = _write_grades(book, [header, *(rows[student] for student in students)])
-    return Summary({s: statuses[s] for s in students}, unmarked, set_aside)
 
 
-def _score(record: Record, question: str, mark: Mark) -> float | None:
-    result = record.results.get(question)
-    return result.score if mark.points is None and result else mark.points
-
-
-def _totals(
-    record: Record, master: Master, scores: dict[str, float | None]
-) -> list[float | None]:
-    """Return the automatic, manual and whole scores, each followed by its maximum."""
-    automatic = [name for name, question in master.questions.items() if question.tests]
-    manual = [name for name in master.questions if name not in automatic]
-    totals: list[float | None] = []
-    for names in [automatic, manual, automatic + manual]:
-        known = [score for name in names if (score := scores[name]) is not None]
-        complete = len(known) == len(names) and (bool(names) or not record.fault)
-        totals.append(sum(known) if complete else None)
-        totals.append(sum(master.questions[name].points for name in names))
-    return totals
-
-
-def _status(record: Record, master: Master) -> str:
-    if record.fault:
-        return f"not graded: {record.fault}"
-    notes = [*record.file_notes, *record.run_notes]
-    if record.resubmitted:
-        notes.append("resubmitted, so check any marks given by hand")
-    if record.master_digest != master_digest(master):
-        notes.append("the master has changed since, so grade this student again")
-    return "; ".join(["graded", *notes])
-
-
-def _write_grades(book: Gradebook, rows: list[list[str]]) -> Path | None:
+def _write_grades(book: Gradebook, rows: Iterator[list[str]]) -> Path | None:
     """Write ``grades.csv``. If the last one was edited, keep it and say where."""
     path, set_aside = book.folder / "grades.csv", None
     if path.exists() and _checksum(path) != book.header.get("grades_checksum"):

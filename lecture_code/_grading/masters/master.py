@@ -7,7 +7,7 @@ A cell belongs to the question that its nbgrader id names before any hyphen, so
 import copy
 import logging
 import re
-import shutil
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -18,21 +18,24 @@ from nbgrader.nbgraderformat import MetadataValidator, ValidationError
 from nbgrader.utils import is_grade, is_solution, is_task
 
 from .. import HomeworkError
-from ..files import write_whole
-from ..marking.sheets import SUMMARY_COLUMNS
-from ..notebook import Unreadable, digest, read_cells
+from ..notebook import STAMP, Cell, digest
 from .outline import (
     HIDDEN_MARKER,
-    RELEASED,
     Outline,
     Part,
     Role,
-    find_work,
     functions_in,
+    outlines_folder,
     released_outlines,
 )
 
+# The first columns of grades.csv, which a question's id must not repeat.
+SUMMARY_COLUMNS = [
+    *["student", "id", "status", "auto_score", "auto_max"],
+    *["manual_score", "manual_max", "total", "total_max", "feedback"],
+]
 _MARKERS = re.compile(r"(BEGIN|END)\s+(SOLUTION|HIDDEN|MARK\s+SCHEME)", re.IGNORECASE)
+_STRAY = re.compile(r"-Copy\d+$|^Untitled\d*$")
 
 
 @dataclass(frozen=True)
@@ -44,11 +47,20 @@ class Test:
 
 @dataclass
 class Question:
-    """A question is marked either by its `tests` or, if it has none, by a person."""
+    """A question is marked either by its `tests` or, if it has none, by a person.
+
+    `answers` are the master's, and a written one ends with its rubric.
+    """
 
     title: str
     points: float = 0
     tests: list[Test] = field(default_factory=list)
+    statement: str = ""
+    answers: list[Cell] = field(default_factory=list)
+
+    @property
+    def heading(self) -> str:
+        return re.sub(r" \([\d.]+ points?\)$", "", self.title)
 
 
 @dataclass(frozen=True)
@@ -59,41 +71,27 @@ class Master:
     outline: Outline
     questions: dict[str, Question]
 
+    @property
+    def written(self) -> list[str]:
+        """The questions that a person marks."""
+        return [name for name, question in self.questions.items() if not question.tests]
 
-def read_masters(course: Path) -> dict[str, Master]:
-    """Return every master of the course, by name."""
-    paths = sorted((course / "solutions").glob("*.ipynb"))
-    return {path.stem: _read_master(path) for path in paths}
-
-
-def release(course: Path) -> list[Path]:
-    """Write the student versions and their outlines. Return the notebooks' paths.
-
-    A student version that someone has answered is first copied to a ``.bak`` file.
-    """
-    outlines = course / RELEASED.relative_to(RELEASED.parents[2])
-    earlier = {outline.name: outline for outline in released_outlines(outlines)}
-    written = []
-    for name, master in read_masters(course).items():
-        path = course / "exercises" / f"{name}.ipynb"
-        if name in earlier and _has_answers(path, earlier[name]):
-            written.append(path.with_suffix(f".{digest(path.read_text('utf-8'))}.bak"))
-            shutil.copy(path, written[-1])
-        written.append(path)
-        write_whole(path, nbformat.writes(master.student_version) + "\n")
-        write_whole(outlines / f"{name}.json", master.outline.to_json())
-    return written
+    @property
+    def maxima(self) -> dict[str, float]:
+        return {name: question.points for name, question in self.questions.items()}
 
 
-def _has_answers(path: Path, outline: Outline) -> bool:
-    try:
-        work = find_work(read_cells(path.read_bytes()), outline)
-    except (FileNotFoundError, Unreadable):
-        return False
-    return any(item.is_answer for item in work)
+def read_masters(course: Path, names: Sequence[str] = ()) -> dict[str, Master]:
+    """Return the masters of these names, or else all but Jupyter's stray copies."""
+    released = released_outlines(outlines_folder(course))
+    stems = sorted(path.stem for path in course.glob("solutions/*.ipynb"))
+    return {
+        name: _read_master(course / "solutions" / f"{name}.ipynb", released.get(name))
+        for name in names or [stem for stem in stems if not _STRAY.search(stem)]
+    }
 
 
-def _read_master(path: Path) -> Master:
+def _read_master(path: Path, released: Outline | None) -> Master:
     try:
         notebook = nbformat.read(path, as_version=4)
         MetadataValidator().validate_nb(notebook)
@@ -107,6 +105,12 @@ def _read_master(path: Path) -> Master:
     student.cells = [cell for cell in student.cells if not _is_emptied(cell)]
     headings = filter(None, map(_heading, notebook.cells))
     outline = Outline(path.stem, _parts(student))
+    student.metadata[STAMP] = outline.stamp
+    for cell, part in zip(student.cells, outline.parts, strict=True):
+        if part.role == "text" and part.question:
+            text = re.sub(r"^#{1,2} +.+", "", cell.source, flags=re.MULTILINE)
+            questions[part.question].statement += f"{text.strip()}\n\n"
+    outline = outline.following(released or outline)
     return Master(path, next(headings, path.stem), student, outline, questions)
 
 
@@ -141,6 +145,8 @@ def _questions(master: NotebookNode, student: NotebookNode) -> dict[str, Questio
         if not (name := _question_of(cell)):
             continue
         question = questions.setdefault(name, Question(heading))
+        if is_solution(cell):
+            question.answers.append(Cell(cell.source, cell.cell_type == "code"))
         if not is_grade(cell) and not is_task(cell):
             continue
         points = float(cell.metadata.nbgrader.points)
@@ -166,7 +172,7 @@ def _questions(master: NotebookNode, student: NotebookNode) -> dict[str, Questio
                 f"question {name} has both tests and a part marked by hand; "
                 "make them two questions"
             )
-        if not any(is_solution(c) and _question_of(c) == name for c in master.cells):
+        if not question.answers:
             raise ValueError(f"question {name} has no answer cell")
     return questions
 

@@ -1,18 +1,18 @@
 """The outline of a released homework, and finding a student's work by it.
 
-An outline holds nothing that the student's notebook does not. A copy of each travels
-in the package, so that ``homework check`` knows the checks as they were released.
+An outline holds nothing that the student's notebook does not. A copy travels in the
+package, and another in the notebook itself, as its stamp.
 """
 
 import json
 import re
 from collections import Counter
-from collections.abc import Collection
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Collection, Mapping
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal, Self
 
-from ..notebook import Cell, Unreadable, digest
+from ..notebook import Cell, Notebook, Unreadable, digest
 
 RELEASED = Path(__file__).parents[1] / "released"
 HIDDEN_MARKER = "BEGIN HIDDEN TESTS"
@@ -41,6 +41,49 @@ class Outline:
 
     name: str
     parts: list[Part]
+    # Of earlier releases: their versions, and the digests of cells since reworded.
+    earlier_versions: list[str] = field(default_factory=list)
+    earlier_cells: list[str] = field(default_factory=list)
+
+    @classmethod
+    def from_dict(cls, stored: Mapping[str, Any]) -> Self:
+        return cls(
+            stored["name"],
+            [Part(**part) for part in stored["parts"]],
+            stored.get("earlier_versions", []),
+            stored.get("earlier_cells", []),
+        )
+
+    @property
+    def version(self) -> str:
+        texts = (part.digest for part in self.parts if part.role != "install")
+        return digest(" ".join(texts))[:8]
+
+    @property
+    def stamp(self) -> dict[str, Any]:
+        parts = [asdict(part) for part in self.parts]
+        return {"name": self.name, "version": self.version, "parts": parts}
+
+    def following(self, earlier: Self) -> Self:
+        """Return this outline, remembering an earlier release and its forerunners."""
+        versions = {*earlier.earlier_versions, earlier.version} - {self.version}
+        cells = {*earlier.earlier_cells, *(part.digest for part in earlier.parts)}
+        cells -= {part.digest for part in self.parts}
+        return replace(
+            self, earlier_versions=sorted(versions), earlier_cells=sorted(cells)
+        )
+
+    def reworded_since(self, stamp: Mapping[str, Any]) -> list[str]:
+        """Return the questions whose text differs in a notebook with this stamp."""
+        if (theirs := stamped_outline(stamp)) is None:
+            return []
+        texts = {part.digest for part in theirs.parts}
+        changed = {
+            part.question
+            for part in self.parts
+            if part.role in ("text", "code") and part.digest not in texts
+        }
+        return [question for question in self.questions if question in changed]
 
     @property
     def questions(self) -> list[str]:
@@ -72,43 +115,80 @@ class Outline:
 
 @dataclass(frozen=True)
 class Work:
-    """A cell that the student wrote or changed, and the question that it is under."""
+    """A cell to run or to read, and the question that it is under.
+
+    It is the student's own, unless it `is_given`: an untouched set-up or check.
+    """
 
     cell: Cell
     question: str
     is_answer: bool
+    is_given: bool = False
+
+
+def caption(hidden_test: str) -> str:
+    """Return the comment that opens a hidden test, which says what it is about."""
+    comment = re.search(rf"{HIDDEN_MARKER}.*\n\s*# +(.+)", hidden_test)
+    return comment[1].strip() if comment else ""
 
 
 def functions_in(source: str) -> list[str]:
     return re.findall(r"^def +(\w+)", source, flags=re.MULTILINE)
 
 
-def released_outlines(folder: Path = RELEASED) -> list[Outline]:
-    stored = (json.loads(path.read_bytes()) for path in sorted(folder.glob("*.json")))
-    return [
-        Outline(item["name"], [Part(**part) for part in item["parts"]])
-        for item in stored
-    ]
+def outlines_folder(course: Path) -> Path:
+    return course / RELEASED.relative_to(RELEASED.parents[2])
 
 
-def identify(cells: list[Cell], outlines: Collection[Outline]) -> Outline:
-    """Return the homework that these cells belong to, whatever the file's name."""
-    evidence: Counter[str] = Counter()
-    for cell in cells:
-        found = [(o.name, part) for o in outlines if (part := o.part_for(cell))]
-        if len(found) == 1:
-            name, part = found[0]
-            # One function with a familiar name is not enough; one answer cell is.
-            evidence[name] += 2 if part.question and part.id in cell.labels else 1
-    best = max(outlines, key=lambda outline: evidence[outline.name])
-    if evidence[best.name] < 2:
+def released_outlines(folder: Path = RELEASED) -> dict[str, Outline]:
+    return {
+        path.stem: Outline.from_dict(json.loads(path.read_bytes()))
+        for path in sorted(folder.glob("*.json"))
+    }
+
+
+def stamped_outline(stamp: Mapping[str, Any]) -> Outline | None:
+    """Return the outline in a stamp, unless that is missing or damaged."""
+    try:
+        outline = Outline.from_dict(stamp)
+        is_whole = isinstance(outline.name, str) and outline.version == stamp["version"]
+    except (KeyError, TypeError):
+        return None
+    return outline if is_whole else None
+
+
+def identify(
+    notebook: Notebook, course: Collection[Outline], expected: Outline | None = None
+) -> Outline:
+    """Return the homework that a notebook is, by its stamp or else by its cells.
+
+    A make-up shares its cells with the original, so a tie goes to the `expected` one.
+    """
+    outlines = [expected, *course] if expected else list(course)
+    if stamped := stamped_outline(notebook.stamp):
+        if expected and expected.version == stamped.version:
+            return expected
+        if named := [each for each in outlines if each.name == stamped.name]:
+            return named[0]
+    evidence = [_evidence(notebook.cells, outline) for outline in outlines]
+    # One function with a familiar name is not enough; one answer cell is.
+    if max(evidence, default=0) < 2:
         raise Unreadable("a notebook, but not one of this course's homeworks")
-    return best
+    return outlines[evidence.index(max(evidence))]
+
+
+def _evidence(cells: list[Cell], outline: Outline) -> int:
+    found = [(cell, outline.part_for(cell)) for cell in cells]
+    return sum(
+        2 if part.id in cell.labels else 1
+        for cell, part in found
+        if part and part.question
+    )
 
 
 def find_work(cells: list[Cell], outline: Outline) -> list[Work]:
-    """Return the student's own cells in the student's order."""
-    released = {part.digest for part in outline.parts}
+    """Return the student's own cells, and the given code, in the student's order."""
+    released = {part.digest for part in outline.parts} | {*outline.earlier_cells}
     parts = [outline.part_for(cell) for cell in cells]
     copies = Counter(part.id for part in parts if part)
     work, question = [], ""
@@ -120,7 +200,11 @@ def find_work(cells: list[Cell], outline: Outline) -> list[Work]:
         if role == "install":
             # Published copies differ here. All that can matter is an added import.
             cell = replace(cell, source="\n".join(_ADDED_IMPORT.findall(cell.source)))
-        if not cell.source or is_hidden or digest(cell.source) in released:
+        if not cell.source or is_hidden:
+            continue
+        if digest(cell.source) in released:
+            if cell.is_code and role in ("setup", "check", None):
+                work.append(Work(cell, question, is_answer=False, is_given=True))
             continue
         is_answer = role in ("code", "writing")
         if part and is_answer and copies[part.id] == 1:

@@ -1,15 +1,16 @@
 """A student's feedback: one page that stands alone."""
 
-import re
 from collections.abc import Mapping
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from ..marking.gradebook import Record
-from ..marking.sheets import Mark, number
+from ..marking.tally import Row
 from ..masters.master import Master
-from .markup import is_picture, shortened, to_html
+from ..sheets import number
+from .markup import to_html
+from .work import STYLE, files_html, work_html
 
 _TEMPLATES = Environment(
     loader=FileSystemLoader(Path(__file__).parent),
@@ -18,25 +19,23 @@ _TEMPLATES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_TEMPLATES.filters.update(markdown=to_html, number=number, shortened=shortened)
-_TEMPLATES.tests["picture"] = is_picture
+_TEMPLATES.filters.update(markdown=to_html, number=number, work=work_html)
 
 
 def feedback_page(
-    record: Record,
-    master: Master,
-    scores: Mapping[str, float | None],
-    marks: Mapping[str, Mark],
+    row: Row, record: Record, files: Mapping[str, Path], master: Master
 ) -> str:
-    """Return the page. Of the master it is given only titles and points."""
+    """Return the page. Of the master it is given only what the students have."""
     questions = {
-        name: (re.sub(r" \([\d.]+ points?\)$", "", question.title), question.points)
-        for name, question in master.questions.items()
+        name: {"heading": q.heading, "points": q.points, "statement": q.statement}
+        for name, q in master.questions.items()
     }
     return _TEMPLATES.get_template("feedback.html").render(
         title=master.title,
         questions=questions,
+        row=row,
         record=record,
-        scores=scores,
-        marks=marks,
+        files=files,
+        other_files=files_html(files),
+        style=STYLE,
     )

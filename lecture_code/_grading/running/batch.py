@@ -1,21 +1,20 @@
-"""``homework grade``: a class's submissions in, a gradebook and feedback out."""
+"""Running the notebooks of a gradebook whose results are out of date."""
 
 import threading
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass, field, replace
 
 from tqdm import tqdm
 
 from .. import HomeworkError
-from ..downloads.choice import choose
-from ..downloads.submissions import Submission
 from ..marking.gradebook import Gradebook, Record
-from ..marking.reports import Summary, read_marks, write_reports
+from ..marking.intake import Arrival, Intake
 from ..masters.master import Master
-from ..masters.outline import Outline, find_work
-from ..notebook import Unreadable, read_cells
+from ..masters.outline import find_work
+from ..notebook import read_notebook
 from .sandbox import Sandbox
-from .scoring import master_digest, score, work_digest
+from .scoring import master_digest, score
 
 
 @dataclass
@@ -23,63 +22,57 @@ class Batch:
     """One run of the command. With `again`, no stored result is taken as current."""
 
     master: Master
-    course: list[Outline]
     gradebook: Gradebook
+    intake: Intake
     sandbox: Sandbox
     again: bool
     cancel: threading.Event = field(default_factory=threading.Event)
     _trial: threading.Lock = field(default_factory=threading.Lock)
     _master_passed: bool = False
 
-    def run(self, submissions: list[Submission], jobs: int) -> Summary:
-        labels = self.gradebook.labels(submissions)
-        # A slip in the marks should be reported now, not after the class has run.
-        students = {*labels, *(record.student for record in self.gradebook.records())}
-        read_marks(self.gradebook, self.master, students)
-        self.gradebook.save_header()
-
+    def run(self, arrivals: Sequence[Arrival], jobs: int) -> None:
+        """Take in what has arrived, and bring everybody's results up to date."""
+        students: dict[str, Arrival | None] = {each.label: each for each in arrivals}
+        for record in self.gradebook.records():
+            students.setdefault(record.student, None)
         with ThreadPoolExecutor(jobs) as pool:
             try:
-                pairs = zip(labels, submissions, strict=True)
-                tasks = [pool.submit(self._grade, *pair) for pair in pairs]
+                tasks = [pool.submit(self._grade, *pair) for pair in students.items()]
                 done = as_completed(tasks)
                 for task in tqdm(done, "Grading", len(tasks), unit="student"):
                     task.result()
             finally:
                 self.cancel.set()
                 pool.shutdown(cancel_futures=True)
-        return write_reports(self.gradebook, self.master)
 
-    def _grade(self, label: str, submission: Submission) -> None:
-        earlier = self.gradebook.find(label)
-        number = submission.id or (earlier.id if earlier else "")
-        record = Record(label, submission.name, number)
-        if earlier and earlier.fault:
-            earlier = None
-        try:
-            choice = choose(submission.files, self.master.outline, self.course)
-        except Unreadable as fault:
-            if earlier:
-                note = f"kept the earlier result, because {fault}"
-                self.gradebook.save(replace(earlier, file_notes=[note]))
-            else:
-                self.gradebook.save(replace(record, fault=str(fault)))
-            return
-
-        record.file, record.file_notes = choice.file, choice.notes
-        record.work_digest = work_digest(choice.work)
-        record.master_digest = master_digest(self.master)
-        record.limits = f"{self.sandbox.seconds:g} s, {self.sandbox.megabytes} MB"
-        if earlier:
-            changed = earlier.work_digest != record.work_digest
-            record.resubmitted = earlier.resubmitted or changed
-        if earlier and not self.again and _inputs(earlier) == _inputs(record):
-            record.results, record.cells = earlier.results, earlier.cells
-            record.run_notes = earlier.run_notes
-        else:
-            self._try_master()
-            record = score(record, choice.work, self.master, self.sandbox, self.cancel)
+    def _grade(self, label: str, arrival: Arrival | None) -> None:
+        record = self.gradebook.find(label)
+        record = self.intake.receive(arrival, record) if arrival else record
+        assert record
+        if record.upload.stored and not record.fault:
+            record = self._up_to_date(record, is_new=arrival is not None)
         self.gradebook.save(record)
+
+    def _up_to_date(self, record: Record, is_new: bool) -> Record:
+        limits = f"{self.sandbox.seconds:g} s, {self.sandbox.megabytes} MB"
+        # Limits that were raised for one student hold until that student comes again.
+        if (
+            not self.again
+            and record.master_digest == master_digest(self.master)
+            and record.work_digest == record.upload.stored
+            and (record.limits == limits or not is_new)
+        ):
+            return record
+        self._try_master()
+        notebook = read_notebook(self.gradebook.file(record.upload.stored).read_bytes())
+        work = find_work(notebook.cells, self.master.outline)
+        return replace(
+            score(record, work, self.master, self.sandbox, self.cancel),
+            reworded=self.master.outline.reworded_since(notebook.stamp),
+            work_digest=record.upload.stored,
+            master_digest=master_digest(self.master),
+            limits=limits,
+        )
 
     def _try_master(self) -> None:
         """Make sure, once, that a broken test or machine will not zero the class."""
@@ -89,15 +82,11 @@ class Batch:
                 self._master_passed = True
 
 
-def _inputs(record: Record) -> tuple[str, str, str]:
-    return record.work_digest, record.master_digest, record.limits
-
-
 def _require_full_marks(
     master: Master, sandbox: Sandbox, cancel: threading.Event
 ) -> None:
     path = master.path
-    work = find_work(read_cells(path.read_bytes()), master.outline)
+    work = find_work(read_notebook(path.read_bytes()).cells, master.outline)
     record = score(Record("", "", ""), work, master, sandbox, cancel)
     for name, question in master.questions.items():
         result = record.results[name]

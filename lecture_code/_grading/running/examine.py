@@ -1,8 +1,8 @@
 """Running a student's work and testing it, alike for ``check`` and for ``grade``.
 
-The set-up runs first, then the student's own cells in the student's order, and the
-tests last. So it does not matter where the tests stand in the file, or what was done
-to them there.
+The set-up runs first, then the notebook from top to bottom, as in Restart and Run All,
+and the tests last. So it does not matter where the tests stand in the file, or what was
+done to them there.
 """
 
 import itertools
@@ -30,6 +30,8 @@ class Examination:
         self._seconds = seconds
         self._setup = "\n".join(outline.sources("setup"))
         self.outcomes = [Outcome() for _ in work]
+        # For each question, the kept state of the names in which it is tested.
+        self._states: dict[str, str] = {}
 
         self._run(self._setup)
         self._run_work()
@@ -40,6 +42,9 @@ class Examination:
         too_early = []
         for position, item in enumerate(work):
             if not item.cell.is_code:
+                continue
+            if item.is_given:
+                self._run_given(position)
                 continue
             if allowance <= 0 and not item.is_answer:
                 self.outcomes[position].error = "not run: added cells took too long"
@@ -58,18 +63,39 @@ class Examination:
             if not self._session.statement(source, failed_at).error:
                 self.outcomes[position], _ = self._run(source)
 
+    def _run_given(self, position: int) -> None:
+        """Run a set-up or a check in its place, since later cells may use its names."""
+        item = self._work[position]
+        if item.question:
+            self._session.keep(f"at the check of {item.question}")
+        # Run All would end at an error, and so the rest of a failed check is moot.
+        for index in itertools.count():
+            step = self._session.statement(item.cell.source, index)
+            if step.last or step.error:
+                break
+
     def check(self, question: str) -> list[str]:
         """Return what each visible check of a question found wrong, or "" for none."""
         checks = self._outline.sources("check", question)
-        outcomes = [self._test(source) for source in checks]
+        if not checks:
+            return []
         own = [pair for pair in self._cells(question) if pair[0].cell.is_code]
+        outcomes = [self._test(source) for source in checks]
+        if _failed(outcomes) and not any(outcome.stopped for outcome in outcomes):
+            # A later cell may have reused a name on which the answer relies.
+            state = f"at the check of {question}"
+            if not _failed([self._test(source, state) for source in checks]):
+                self._states[question] = state
+                return ["" for _ in checks]
         # A copy of the answer's cell, or a scratch cell, may have overwritten it.
         answers = list(dict.fromkeys(i.cell.source for i, _ in own if i.is_answer))
         if len(answers) > 1 or not any(outcome.stopped for outcome in outcomes):
             for answer in answers:
-                if any(outcome.error for outcome in outcomes):
+                if _failed(outcomes):
                     self._run(answer)
                     outcomes = [self._test(source) for source in checks]
+        self._states[question] = question
+        self._session.keep(question)
 
         # An undefined name says less than the reason why it is undefined.
         causes = (outcome.error for _, outcome in own if outcome.error)
@@ -90,18 +116,24 @@ class Examination:
                 return "FAILED", outcome.error
         if not own:
             return "missing", "not answered"
+        roles = {part.role for part in self._outline.parts if part.question == question}
+        given = {item.cell.is_code for item, _ in own}
+        if "code" in roles and True not in given:
+            return "partial", "the code is missing"
+        if "writing" in roles and False not in given:
+            return "partial", "the written part is missing"
         return "written", "to be marked"
 
-    def passes(self, hidden_test: str) -> bool:
-        """Run a hidden test. Nothing but the verdict comes back."""
-        return not self._test(hidden_test).error
+    def passes(self, question: str, hidden_test: str) -> bool:
+        """Run a hidden test as the check was run. Only the verdict comes back."""
+        return not self._test(hidden_test, self._states.get(question, "")).error
 
     def _cells(self, question: str) -> list[tuple[Work, Outcome]]:
         pairs = zip(self._work, self.outcomes, strict=True)
-        return [pair for pair in pairs if pair[0].question == question]
+        return [(i, o) for i, o in pairs if i.question == question and not i.is_given]
 
-    def _test(self, source: str) -> Outcome:
-        return self._session.test(f"{self._setup}\n{source}")
+    def _test(self, source: str, state: str = "") -> Outcome:
+        return self._session.test(f"{self._setup}\n{source}", state)
 
     def _run(self, source: str) -> tuple[Outcome, int]:
         """Run a cell past any errors. Return also where the first of them was."""
@@ -123,3 +155,7 @@ class Examination:
         if len(cell.text) > MAX_TEXT:
             cell.text += "\n[the rest is left out]"
         return cell, failed_at
+
+
+def _failed(outcomes: list[Outcome]) -> bool:
+    return any(outcome.error for outcome in outcomes)

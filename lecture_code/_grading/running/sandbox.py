@@ -16,6 +16,7 @@ SCRATCH_BYTES = 128 * 2**20
 _SYSTEM = ["/usr", "/bin", "/lib", "/lib64", "/etc/alternatives", "/etc/ld.so.cache"]
 # Indexing these would take matplotlib a third of each start. It has its own fonts.
 _FONTS = Path("/usr/share/fonts")
+_APPARMOR = Path("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
 _ENVIRONMENT = {
     "MPLBACKEND": "agg",
     "PYTHONUTF8": "1",
@@ -62,17 +63,33 @@ class Sandbox:
         )
 
     def obstacle(self) -> str:
-        """Return the reason why this machine cannot isolate code, or "" if it can."""
+        """Return why this machine cannot isolate code and what to do, or else ""."""
         if not shutil.which("bwrap"):
-            return "bubblewrap (bwrap) is not installed"
+            return (
+                "bubblewrap (bwrap) is not installed. "
+                "On Debian or Ubuntu, run `sudo apt install bubblewrap`"
+            )
         trial = subprocess.run(
             [*self._bubblewrap(), sys.executable, "-S", "-c", ""],
             capture_output=True,
             text=True,
         )
-        if trial.returncode:
-            return f"bubblewrap does not work here ({trial.stderr.strip()})"
-        return ""
+        if not trial.returncode:
+            return ""
+        if "Unknown option" in trial.stderr:
+            return (
+                "this bubblewrap is older than 0.8, as on Ubuntu 22.04. "
+                "Put a later one on the PATH, for example conda-forge's"
+            )
+        if _APPARMOR.exists() and _APPARMOR.read_text().strip() == "1":
+            return (
+                "AppArmor blocks bubblewrap, as on Ubuntu 24.04. To allow it until the "
+                f"next restart, run `sudo sysctl kernel.{_APPARMOR.name}=0`"
+            )
+        return (
+            f"bubblewrap does not work here ({trial.stderr.strip()}). "
+            "It needs unprivileged user namespaces"
+        )
 
     def _environment(self, scratch: str) -> dict[str, str]:
         if not self.isolated:

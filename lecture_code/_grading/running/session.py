@@ -168,8 +168,13 @@ class Session:
             self._history.append(request)
         return outcome
 
-    def test(self, source: str) -> Outcome:
-        return self._ask({"source": source})
+    def keep(self, state: str) -> None:
+        """Remember the student's names as they are now, for later tests."""
+        if not self._ask({"state": state}).stopped:
+            self._history.append({"state": state})
+
+    def test(self, source: str, state: str = "") -> Outcome:
+        return self._ask({"source": source, "state": state})
 
     def _ask(self, request: dict[str, Any]) -> Outcome:
         process = self._revive()

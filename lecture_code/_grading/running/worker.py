@@ -31,6 +31,7 @@ import psutil
 MAX_TEXT = 4000
 MAX_PICTURES = 6
 MAX_PICTURE_BYTES = 2**20
+_BITMAPS = ["image/png", "image/jpeg"]
 
 
 class Printed(io.StringIO):
@@ -65,12 +66,17 @@ class Worker:
         self.megabytes = megabytes
         self.printed = Printed()
         self.pictures: list[str] = []
+        self.states: dict[str, dict[str, Any]] = {}
         self.plt = plt
         config = Config({"HistoryManager": {"enabled": False}})
         factory: Any = InteractiveShell.instance
         self.shell = factory(config=config)
         self.shell.display_pub.publish = self._publish
-        self.shell.display_formatter.active_types = ["text/plain", "text/html"]
+        self.shell.display_formatter.active_types = [
+            "text/plain",
+            "text/html",
+            *_BITMAPS,
+        ]
         self.shell.display_formatter.ipython_display_formatter.for_type(
             plt.Figure, self._keep_figure
         )
@@ -99,8 +105,16 @@ class Worker:
 
         return {**self._attempt(run), "last": index >= len(statements)}
 
-    def test(self, source: str) -> dict[str, Any]:
-        """Run a test among the student's names, and leave those names as they were."""
+    def keep(self, state: str) -> dict[str, Any]:
+        """Remember what each of the student's names means now."""
+        return self._attempt(
+            lambda: self.states.update({state: {**self.shell.user_ns}})
+        )
+
+    def test(self, source: str, state: str) -> dict[str, Any]:
+        """Run a test among the student's names, as they are or as they were kept."""
+        present = {**self.shell.user_ns}
+        self.shell.user_ns.update(self.states.get(state, {}))
 
         def run() -> None:
             importlib.reload(importlib.import_module("lecture_code.checks"))
@@ -110,7 +124,9 @@ class Worker:
             with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
                 exec(compile(source, "<test>", "exec"), scope)
 
-        return self._attempt(run)
+        reply = self._attempt(run)
+        self.shell.user_ns.update(present)
+        return reply
 
     def _parse(self, source: str) -> list[CodeType]:
         python = self.shell.transform_cell(source)
@@ -171,6 +187,12 @@ class Worker:
         # The book's own `plots.show` embeds its pictures in HTML.
         html = str(data.get("text/html", ""))
         embedded = re.findall(r"data:image/\w+;base64,[\w+/=]+", html)
+        for kind in data.keys() & _BITMAPS:
+            image = data[kind]
+            encoded = (
+                image if isinstance(image, str) else base64.b64encode(image).decode()
+            )
+            embedded.append(f"data:{kind};base64,{encoded.strip()}")
         for address in embedded:
             self._keep_picture(address)
         if not embedded:
@@ -231,8 +253,10 @@ def main() -> None:
             signal.alarm(int(request["seconds"]) + 10)
         if "index" in request:
             reply = worker.statement(request["source"], request["index"])
+        elif "source" in request:
+            reply = worker.test(request["source"], request["state"])
         else:
-            reply = worker.test(request["source"])
+            reply = worker.keep(request["state"])
         if os.getpid() != process:
             os._exit(0)  # The student's code forked.
         replies.write(json.dumps(reply).encode() + b"\n")

@@ -1,0 +1,145 @@
+"""The class list, and telling which of its people a name in a download means."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from .. import HomeworkError
+from ..sheets import Sheet, column_names, read_sheet
+from .layouts import Owner
+
+_NAMES = ["student", "full name", "name", "student name"]
+_FIRST = ["first name", "firstname", "given name"]
+_LAST = ["last name", "lastname", "surname", "family name"]
+_EMAILS = ["email address", "email", "e-mail"]
+_ALIASES = """id, sid, student id, id number, sis user id, sis login id, username,
+    login, github_username, identifier"""
+# Canvas's export has these among its students.
+_NOT_PEOPLE = ["points possible", "student, test", "test student"]
+
+
+@dataclass(frozen=True)
+class Person:
+    """`id` is a number in the `system`. `aliases` are user names and other numbers."""
+
+    name: str
+    id: str = ""
+    system: str = ""
+    email: str = ""
+    aliases: tuple[str, ...] = ()
+    late: bool = field(default=False, compare=False)
+
+    @property
+    def lasting_keys(self) -> set[str]:
+        """What tells this person apart all term, unlike Moodle's number."""
+        keys = {self.email.casefold(), *self.aliases}
+        if self.id and self.system not in ("moodle", ""):
+            keys.add(f"{self.system} {self.id}")
+        return keys - {""}
+
+
+@dataclass(frozen=True)
+class Roster:
+    """`system` is "canvas" or "moodle" for their own exports, and otherwise ""."""
+
+    sheet: Sheet
+    system: str
+    rows: dict[Person, list[str]]
+
+
+def read_roster(path: Path) -> Roster:
+    try:
+        sheet = read_sheet(path, _is_header, "a column called name")
+    except HomeworkError:
+        sheet = _bare_list(path)
+    header = set(sheet.header)
+    system = "canvas" if {"id", "section"} <= header else ""
+    system = "moodle" if {"identifier", "grade"} <= header else system
+    rows, faults = {}, []
+    for line, row in sheet:
+        person = _person(row, system)
+        if person.name.casefold() in _NOT_PEOPLE or not (person.name or person.id):
+            continue
+        if row["surplus"]:
+            faults.append(f"{path}, row {line}: it has more cells than the header")
+        elif person in rows:
+            faults.append(
+                f"{path}, row {line}: {person.name} is listed twice; "
+                "give namesakes a column called id or email"
+            )
+        rows[person] = sheet.rows[line - 1]
+    if faults or not rows:
+        raise HomeworkError(*faults or [f"{path} lists no students"])
+    return Roster(sheet, system, rows)
+
+
+def _is_header(names: list[str]) -> bool:
+    columns = set(names)
+    has_halves = columns & {*_FIRST} and columns & {*_LAST}
+    return bool(columns & {*_NAMES} or has_halves or {"identifier", "grade"} <= columns)
+
+
+def _bare_list(path: Path) -> Sheet:
+    """Read a name to a line, with no header. The name may be like "Doe, Jane"."""
+    sheet = read_sheet(path, any, "a name on each line")
+    names = [[cell.strip() for cell in row if cell.strip()] for row in sheet.rows]
+    for line, cells in enumerate(names, start=1):
+        if len(cells) > 2 or re.search(r"[;\t]|,.*[\d@]", ",".join(cells)):
+            raise HomeworkError(
+                f"{path} needs a column called name, or else a name alone on each "
+                f"line, unlike line {line}. Export a Moodle worksheet in English"
+            )
+    return Sheet(path, [["name"], *([", ".join(cells)] for cells in names)])
+
+
+def _person(row: dict[str, str], system: str) -> Person:
+    def first(columns: Sequence[str]) -> str:
+        return next((" ".join(row[c].split()) for c in columns if row.get(c)), "")
+
+    name = first(_NAMES) or f"{first(_FIRST)} {first(_LAST)}".strip()
+    own = {"canvas": "id", "moodle": "identifier"}.get(system, "")
+    columns = [c for c in column_names(_ALIASES.split(",")) if c != own]
+    aliases = tuple(row[column].casefold() for column in columns if row.get(column))
+    number = "".join(re.findall(r"\d+", row[own])) if own else ""
+    # Blind marking in Moodle leaves "Participant 123" as the only name.
+    name = name or (row[own] if system == "moodle" else "")
+    late = system == "moodle" and bool(re.search(r"\blate\b", row.get("status", "")))
+    return Person(name, number, system, first(_EMAILS), aliases, late)
+
+
+def find(owner: Owner, people: Sequence[Person]) -> list[Person]:
+    """Return the people whom the surest evidence points to: one, none or several."""
+    keys = {owner.name.casefold(), owner.email.casefold()} - {""}
+    # A number in the same system settles it either way. Format 1 kept no system.
+    if owner.id:
+        numbered = [
+            p for p in people if p.id == owner.id and owner.system in (p.system, "")
+        ]
+        if numbered:
+            return numbered
+        people = [p for p in people if not (p.id and p.system == owner.system)]
+    if owner.id and owner.system != "moodle":
+        keys.add(owner.id.casefold())
+    if owner.email:
+        people = [p for p in people if p.email.casefold() in ("", *keys)]
+    tests = [
+        lambda p: keys & {*p.aliases, p.email.casefold(), p.email.split("@")[0]},
+        lambda p: p.name == owner.name,
+        lambda p: is_alike(p.name, owner.name),
+    ]
+    return next(filter(None, ([p for p in people if t(p)] for t in tests)), [])
+
+
+def is_alike(first: str, second: str) -> bool:
+    """Say whether two names may be one, as "Jane Doe", "Doe, Jane" and "doejane"."""
+    return bool(_spellings(first) & _spellings(second))
+
+
+def _spellings(name: str) -> set[str]:
+    plain = unicodedata.normalize("NFKD", name).casefold()
+    words = re.findall(
+        r"[^\W_]+", "".join(c for c in plain if not unicodedata.combining(c))
+    )
+    return {"".join(words[cut:] + words[:cut]) for cut in range(len(words))}

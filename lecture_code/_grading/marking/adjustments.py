@@ -1,0 +1,98 @@
+"""``adjustments.csv``: what applies to a student's homework as a whole."""
+
+import re
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..masters.master import Master
+from ..sheets import WORKBOOKS, Sheet, as_text, read_number, read_sheet
+
+STEM = "adjustments"
+_COLUMNS = ["student", "late", "penalty", "bonus", "partner", "comment"]
+_ANSWERS = {"": None, "yes": True, "true": True, "no": False, "false": False}
+_AMOUNT = re.compile(r"(?P<number>.*?)\s*(?P<unit>%|percent|points?|)", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Adjustment:
+    """`late` overrules the download. A `partner`'s work counts for this student."""
+
+    late: bool | None = None
+    penalty: float = 0
+    bonus: float = 0
+    partner: str = ""
+    comment: str = ""
+
+
+class Adjustments:
+    def __init__(self, folder: Path, students: Collection[str], master: Master) -> None:
+        self._students, self._most = students, sum(master.maxima.values())
+        self._own = Sheet(folder / f"{STEM}.csv", [_COLUMNS])
+        self._entries: dict[str, Adjustment] = {}
+
+    def __getitem__(self, student: str) -> Adjustment:
+        return self._entries.get(student, Adjustment())
+
+    def read(self, path: Path) -> Iterator[str]:
+        """Take in a sheet, and give what is wrong with each bad row."""
+        need = f"the columns {', '.join(_COLUMNS)}"
+        sheet = read_sheet(path, lambda names: {*_COLUMNS} <= {*names}, need)
+        if path == self._own.path:
+            self._own = sheet
+        for line, row in sheet:
+            try:
+                self._enter(row, is_workbook=path.suffix.lower() in WORKBOOKS)
+            except ValueError as error:
+                yield f"{path}, row {line}: {error}"
+
+    def chains(self) -> list[str]:
+        return [
+            f"{self._own.path}: {student} names {entry.partner}, who names a partner "
+            "too; leave the cell empty for the one whose work counts"
+            for student, entry in self._entries.items()
+            if self[entry.partner].partner
+        ]
+
+    def add_rows(self, students: Iterable[str]) -> None:
+        listed = {row["student"] for _, row in self._own}
+        self._own.add_rows(
+            [{"student": as_text(s)} for s in students if s not in listed]
+        )
+
+    def _enter(self, row: dict[str, str], is_workbook: bool) -> None:
+        if row["surplus"]:
+            raise ValueError("it has more cells than the header; quote any commas")
+        if row["late"].lower() not in _ANSWERS:
+            raise ValueError(f"late is {row['late']!r}, not yes or no")
+        entry = Adjustment(
+            late=_ANSWERS[row["late"].lower()],
+            penalty=self._points(row["penalty"], is_workbook),
+            bonus=self._points(row["bonus"], is_workbook),
+            partner=row["partner"],
+            comment=row["comment"],
+        )
+        if entry == Adjustment():
+            return
+        for name in [row["student"], entry.partner or row["student"]]:
+            if name not in self._students:
+                raise ValueError(f"no student is called {name!r}")
+        if self._entries.setdefault(row["student"], entry) != entry:
+            raise ValueError(f"{row['student']} has two different adjustments")
+
+    def _points(self, text: str, is_workbook: bool) -> float:
+        amount = _AMOUNT.fullmatch(text.lower() or "0")
+        assert amount
+        if (value := read_number(amount["number"])) is None:
+            raise ValueError(f"{text!r} is not a positive number or a percentage")
+        if is_workbook and 0 < value <= 1 and not amount["unit"]:
+            raise ValueError(
+                f"a workbook stores {100 * value:g}% as {text}, so write "
+                f"'{100 * value:g} percent' or '{text} points'"
+            )
+        points = (
+            value * self._most / 100 if amount["unit"] in ("%", "percent") else value
+        )
+        if points > self._most:
+            raise ValueError(f"{text!r} is more than the whole homework is worth")
+        return points

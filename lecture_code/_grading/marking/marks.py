@@ -1,0 +1,162 @@
+"""The marks that people give, from any number of sheets. No entry is ever changed.
+
+Each run merges the sheets afresh. ``marks.csv`` is the instructor's last word. Among
+the other sheets, an entry gives way only to a later one by the same marker, or by one
+who saw it. Any other difference is a conflict, and leaves the score empty.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from .. import HomeworkError
+from ..masters.master import Master
+from ..sheets import SHEETS, Sheet, as_text, number, read_number, read_sheet
+from . import adjustments
+
+_COLUMNS = ["student", "question", "max", "mark", "comment"]
+_NEEDED = ["student", "question", "mark", "comment"]
+
+
+@dataclass(frozen=True)
+class Mark:
+    """What stands for one answer. `answer` is the version that was marked, if known."""
+
+    points: float | None = None
+    comment: str = ""
+    by: str = ""
+    answer: str = ""
+    conflict: str = ""
+    overruled: str = ""
+
+
+@dataclass(frozen=True)
+class _Entry:
+    points: float | None
+    comment: str
+    sheet: Path
+    marker: str
+    time: str
+    replaces: float | None
+    answer: str
+
+    @property
+    def by(self) -> str:
+        return self.marker or self.sheet.name
+
+    def supersedes(self, other: "_Entry") -> bool:
+        saw_it = self.replaces is not None and self.replaces == other.points
+        return self.time > other.time and (saw_it or self.by == other.by)
+
+
+class Sheets:
+    """All that has been entered in a gradebook's folder, checked."""
+
+    def __init__(self, folder: Path, master: Master, students: Collection[str]) -> None:
+        self._master, self._students = master, students
+        self._entries: dict[tuple[str, str], list[_Entry]] = defaultdict(list)
+        self._listed: set[tuple[str, str]] = set()
+        self._own = Sheet(folder / "marks.csv", [_COLUMNS])
+        paths = [p for p in sorted(folder.glob("[!.~]*")) if p.suffix.lower() in SHEETS]
+        self.adjustments = adjustments.Adjustments(folder, students, master)
+        faults = []
+        for path in paths:
+            try:
+                if path.name.lower().startswith("marks"):
+                    faults += self._read(path)
+                elif path.name.lower().startswith(adjustments.STEM):
+                    faults += self.adjustments.read(path)
+            except HomeworkError as error:
+                faults += error.args
+        if faults := faults or self.adjustments.chains():
+            raise HomeworkError(*faults)
+
+    def mark(self, student: str, question: str) -> Mark:
+        entries = self._entries.get((student, question), [])
+        own = [entry for entry in entries if entry.sheet.stem.lower() == "marks"]
+        sent = [entry for entry in entries if entry not in own]
+        sent = [e for e in sent if not any(later.supersedes(e) for later in sent)]
+        deciding = _marked(own) or _marked(sent)
+        if len({entry.points for entry in deciding}) > 1:
+            return Mark(conflict=_listing(deciding))
+        points = deciding[0].points if deciding else None
+        agreeing = [entry for entry in sent if entry.points in (points, None)]
+        comments = [e.comment for e in own if e.comment] or [
+            e.comment for e in agreeing
+        ]
+        return Mark(
+            points,
+            comment="\n\n".join(dict.fromkeys(filter(None, comments))),
+            by=" and ".join(dict.fromkeys(e.by for e in deciding or own or sent)),
+            answer=max(deciding, key=lambda e: e.time).answer if deciding else "",
+            overruled=_listing([entry for entry in sent if entry not in agreeing]),
+        )
+
+    def add_rows(self, students: Iterable[str], with_work: Iterable[str]) -> None:
+        """Give the instructor's two sheets an empty row wherever they lack one."""
+        self.adjustments.add_rows(students)
+        maxima = self._master.maxima
+        self._own.add_rows(
+            [
+                {"student": as_text(s), "question": q, "max": number(maxima[q])}
+                for s in with_work
+                for q in self._master.written
+                if (s, q) not in self._listed
+            ]
+        )
+
+    def _read(self, path: Path) -> Iterator[str]:
+        """Take in a sheet, and give what is wrong with each bad row."""
+        need = "the columns student, question, mark and comment"
+        sheet = read_sheet(path, lambda names: {*_NEEDED} <= {*names}, need)
+        if path == self._own.path:
+            self._own = sheet
+            self._listed = {(row["student"], row["question"]) for _, row in sheet}
+        for line, row in sheet:
+            try:
+                self._enter(row, path)
+            except ValueError as error:
+                yield f"{path}, row {line}: {error}"
+
+    def _enter(self, row: dict[str, str], path: Path) -> None:
+        student, question, text = row["student"], row["question"], row["mark"]
+        if row["surplus"]:
+            raise ValueError("it has more cells than the header; quote any commas")
+        if not text and not row["comment"]:
+            return
+        if (homework := row.get("homework")) and homework != self._master.outline.name:
+            raise HomeworkError(f"{path} holds marks for {homework}; move it there")
+        if student not in self._students:
+            raise ValueError(f"no student is called {student!r}")
+        if question not in self._master.maxima:
+            raise ValueError(f"no question is called {question!r}")
+        points, most = read_number(text), self._master.maxima[question]
+        if text and (points is None or points > most):
+            raise ValueError(f"the mark {text!r} is not a number from 0 to {most:g}")
+        entry = _Entry(
+            points,
+            row["comment"],
+            path,
+            marker=row.get("marker", ""),
+            time=row.get("time", ""),
+            replaces=read_number(row.get("replaces", "")),
+            answer=row.get("answer", ""),
+        )
+        entries = self._entries[student, question]
+        twins = [
+            e
+            for e in entries
+            if (e.sheet, e.by, e.time) == (path, entry.by, entry.time)
+        ]
+        if twins and entry not in twins:
+            raise ValueError(f"{student} has two different entries for {question}")
+        entries.append(entry)
+
+
+def _marked(entries: list[_Entry]) -> list[_Entry]:
+    return [entry for entry in entries if entry.points is not None]
+
+
+def _listing(entries: list[_Entry]) -> str:
+    return ", ".join(dict.fromkeys(f"{e.by} gave {number(e.points)}" for e in entries))

@@ -1,0 +1,43 @@
+"""``homework release``: the student versions, and their outlines."""
+
+import shutil
+from collections.abc import Iterable
+from pathlib import Path
+
+import nbformat
+
+from ..files import write_whole
+from ..notebook import Unreadable, digest, read_notebook
+from .master import Master
+from .outline import Outline, find_work, outlines_folder
+
+
+def release(masters: Iterable[Master], course: Path) -> list[Path]:
+    """Write these masters' student versions into a course. Return the paths.
+
+    A student version that someone has answered is first copied to a ``.bak`` file.
+    """
+    written = []
+    for master in masters:
+        name = master.outline.name
+        path = course / "exercises" / f"{name}.ipynb"
+        if _has_answers(path, master.outline):
+            written.append(path.with_suffix(f".{digest(path.read_text('utf-8'))}.bak"))
+            shutil.copy(path, written[-1])
+        written.append(path)
+        write_student_version(master, course)
+    return written
+
+
+def write_student_version(master: Master, course: Path) -> None:
+    name, notebook = master.outline.name, nbformat.writes(master.student_version)
+    write_whole(course / "exercises" / f"{name}.ipynb", f"{notebook}\n")
+    write_whole(outlines_folder(course) / f"{name}.json", master.outline.to_json())
+
+
+def _has_answers(path: Path, outline: Outline) -> bool:
+    try:
+        work = find_work(read_notebook(path.read_bytes()).cells, outline)
+    except (FileNotFoundError, Unreadable):
+        return False
+    return any(not item.is_given for item in work)

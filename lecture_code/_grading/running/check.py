@@ -1,0 +1,105 @@
+"""``homework check``: what grading will make of a notebook, for its author."""
+
+import re
+import sys
+import threading
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from .. import HomeworkError
+from ..masters.outline import (
+    HIDDEN_MARKER,
+    Outline,
+    Work,
+    caption,
+    find_work,
+    identify,
+    released_outlines,
+    stamped_outline,
+)
+from ..notebook import Notebook, Unreadable, read_notebook
+from .examine import Examination
+from .sandbox import Sandbox
+from .session import Session
+
+_IMPORT = re.compile(r"^\s*(?:import|from) +(\w+)", re.MULTILINE)
+# What the extra `grading` installs, of all that a student might import.
+_IN_GRADING = [
+    *["lecture_code", "numpy", "scipy", "sklearn", "mlxtend", "pandas", "sympy"],
+    *["matplotlib", "mpl_toolkits", "PIL", "IPython", "ipywidgets", "joblib", "tqdm"],
+]
+
+
+@dataclass(frozen=True)
+class Check:
+    """A notebook's work, the outline to check it by, and what else to tell of it."""
+
+    outline: Outline
+    work: list[Work]
+    remarks: list[str]
+
+    def verdicts(
+        self, sandbox: Sandbox, master: Path | None
+    ) -> Iterator[tuple[str, str, str]]:
+        """Give each question, a word and a remark. A master adds its hidden tests."""
+        hidden = _hidden_tests(master) if master else []
+        with Session(sandbox, threading.Event()) as session:
+            exam = Examination(session, self.outline, self.work, sandbox.seconds)
+            for name in self.outline.questions:
+                word, remark = exam.verdict(name)
+                tests = [source for question, source in hidden if question == name]
+                if word == "passed" and tests:
+                    lost = [caption(t) for t in tests if not exam.passes(name, t)]
+                    count = (
+                        f"{len(tests) - len(lost)} of {len(tests)} hidden tests pass"
+                    )
+                    word = "FAILED" if lost else word
+                    remark = f"{count}. Failed: {' '.join(lost)}" if lost else count
+                yield name, word, remark
+
+
+def prepare(path: Path) -> Check:
+    try:
+        notebook = read_notebook(path.read_bytes())
+        outline, remarks = _newest_outline(notebook)
+    except Unreadable as fault:
+        raise HomeworkError(f"{path} is {fault}") from None
+    work = find_work(notebook.cells, outline)
+    code = "\n".join(item.cell.source for item in work if item.cell.is_code)
+    foreign = set(_IMPORT.findall(code)) - {*_IN_GRADING, *sys.stdlib_module_names}
+    if foreign:
+        remarks.append(
+            f"Your code imports {', '.join(sorted(foreign))}, which grading does not "
+            "have. A function that relies on that will fail its tests."
+        )
+    return Check(outline, work, remarks)
+
+
+def _newest_outline(notebook: Notebook) -> tuple[Outline, list[str]]:
+    """Return the later of the notebook's own outline and the package's."""
+    course = released_outlines()
+    if (own := stamped_outline(notebook.stamp)) is None:
+        return identify(notebook, course.values()), []
+    ours = course.get(own.name, own)
+    if ours.version == own.version:
+        return ours, []
+    if own.version not in ours.earlier_versions:
+        return own, [
+            "Your notebook and the installed package have different versions of this "
+            "homework. These are the notebook's checks."
+        ]
+    changed = ", ".join(ours.reworded_since(notebook.stamp))
+    return ours, [
+        "This homework has been revised since you got it. These are the new checks."
+        + (f" Read these questions again on its page: {changed}." if changed else "")
+    ]
+
+
+def _hidden_tests(master: Path) -> list[tuple[str, str]]:
+    """Return each test's question and code. Unlike grading, this needs no nbgrader."""
+    return [
+        (cell.labels[0].partition("-")[0], cell.source)
+        for cell in read_notebook(master.read_bytes()).cells
+        if cell.is_code and cell.labels and HIDDEN_MARKER in cell.source
+    ]
