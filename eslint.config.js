@@ -2,7 +2,11 @@ import js from "@eslint/js";
 import globals from "globals";
 
 const modules = "lecture_code/labs/web/**/*.js";
-const scripts = ["book/_static/*.js", "lecture_code/labs/web/link.js"];
+const scripts = [
+  "book/_static/*.js",
+  "lecture_code/labs/web/link.js",
+  "lecture_code/_grading/pages/web/*.js",
+];
 
 export default [
   { ignores: ["_build/", "dist/", ".venv*/"] },

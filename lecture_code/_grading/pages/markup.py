@@ -1,112 +1,155 @@
-"""A student's Markdown and mathematics as HTML that can do nothing but be read.
+"""Markdown and mathematics as JupyterLab shows them, in HTML that can only be read.
 
-Mathematics becomes MathML, which browsers draw themselves, so a feedback page needs
-no script and no network.
+As in JupyterLab, the formulas are lifted out before the Markdown is parsed, so that
+their stars, bars and backslashes mean nothing to it.
 """
 
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from html import escape
 from typing import Any
 
-import nh3
-from latex2mathml.converter import convert
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
-from mdit_py_plugins.amsmath import amsmath_plugin
-from mdit_py_plugins.dollarmath import dollarmath_plugin
+from mdit_py_plugins.colon_fence import colon_fence_plugin
 
-MAX_CHARACTERS = 50_000
+from .formulas import Typesetter
+from .inert import TAGS, inert
+from .media import Media
 
-_PICTURE = re.compile(r"data:image/(png|jpeg|gif|webp);base64,[A-Za-z0-9+/=\s]+")
-# A macro can expand without end.
-_MACRO = re.compile(r"\\(def|\w*newcommand|\w*newenvironment|DeclareMathOperator)")
-_FUNCTION_NAME = r'<mo lspace="0.17em" rspace="0.17em">\1</mo>'
-_MATHML = """math mrow mi mn mo mtext mspace msub msup msubsup mfrac msqrt mroot mover
-    munder munderover mtable mtr mtd mstyle mpadded mphantom menclose"""
-_MATHML_ATTRIBUTES = """display displaystyle mathvariant stretchy fence form accent
-    linethickness columnalign movablelimits minsize maxsize lspace rspace width"""
+_DATA_ADDRESS = re.compile(r"data:image/[\w+.-]+;base64,[\w+/=%\r\n-]+", re.ASCII)
+# Within a formula: anything but a blank line, with each escape taken whole.
+_PART = r"(?:\\text\w*\{[^{}]{0,500}\}|\\.|(?!\n[ \t]*\n)[^\\$])"
+_CODE_OR_FORMULA = re.compile(
+    rf"""
+    ^[ \t]*(?P<fence>`{{3,}}+(?=[^`\n]*$)|~{{3,}}+).*?(?:^[ \t]*(?P=fence)|\Z)
+    | (?<!`)(?P<ticks>`++)[^\n]*?(?<!`)(?P=ticks)(?!`)
+    | \$\$(?P<display>{_PART}++)\$\$
+    | ^\$\$[ \t]*\n(?P<spaced>[^$]++)(?<=\n)\$\$
+    | \$(?P<inline>{_PART}++)\$
+    | \\\\\[(?P<brackets>[^$]{{1,5000}}?)\\\\\]
+    | \\\\\((?P<parentheses>[^$]{{1,5000}}?)\\\\\)
+    | (?P<environment>\\begin\{{(?P<n>[a-zA-Z]+\*?)\}}.{{0,10000}}?\\end\{{(?P=n)\}})
+    | \\.
+    """,
+    re.VERBOSE | re.DOTALL | re.MULTILINE,
+)
+_KINDS = ["display", "spaced", "inline", "brackets", "parentheses", "environment"]
+_PLACE = re.compile("\ue000([0-9]{1,6})\ue001")
+_OTHER_TAG = re.compile(rf"<(?!!--|/?(?:{'|'.join(sorted(TAGS))})[\s/>])", re.I)
+_MAX_NESTING = 5
 
 
-def is_picture(address: str) -> bool:
-    """Say whether an address holds a bitmap itself, and so fetches and runs nothing."""
-    return bool(_PICTURE.fullmatch(address))
+@dataclass
+class _Text:
+    """What is gathered while one text is parsed."""
+
+    # Each formula as typed, its TeX, and whether it has a line to itself.
+    formulas: list[tuple[str, str, bool]] = field(default_factory=list)
+    nesting: int = 0
+
+    def hold(self, typed: str, tex: str, display: bool) -> str:
+        self.formulas.append((typed, tex, display))
+        return f"\ue000{len(self.formulas) - 1}\ue001"
+
+    def lift(self, match: re.Match[str]) -> str:
+        kind = next((kind for kind in _KINDS if match[kind]), None)
+        if kind is None:
+            return match[0]
+        tex = match[kind]
+        line = match.string.rfind("\n", 0, match.start()) + 1
+        if match.string.startswith(">", line):
+            tex = re.sub(r"\n(> ?)+", "\n", tex)
+        return self.hold(match[0], tex, kind not in ("inline", "parentheses"))
+
+    def parse(self, source: str) -> str:
+        self.nesting += 1
+        lifted = _CODE_OR_FORMULA.sub(self.lift, source)
+        html: str = _MARKDOWN.render(lifted, {"text": self})
+        self.nesting -= 1
+        return html
 
 
-def to_html(source: str, attachments: Mapping[str, str] | None = None) -> str:
-    """Render Markdown. HTML and links stay text, and only embedded pictures show."""
-    pictures = dict(attachments or {})
+def to_html(source: str, pictures: Mapping[str, str] | None = None) -> str:
+    """Render Markdown. `pictures` gives the data: address of each attachment."""
+    typesetter = Typesetter()
+    return render(source, pictures or {}, Media({}), typesetter) + typesetter.glyphs()
+
+
+def render(
+    source: str,
+    attachments: Mapping[str, str],
+    media: Media,
+    typesetter: Typesetter | None,
+) -> str:
+    """Render one of several texts. With no typesetter, formulas stay as typed."""
+    pictures = dict(attachments)
 
     def attach(match: re.Match[str]) -> str:
-        pictures[name := f"embedded-{len(pictures)}"] = match[0]
+        pictures[name := f"pasted-{len(pictures)}"] = match[0]
         return f"attachment:{name}"
 
     # Colab puts a pasted photograph into the text itself.
-    return _MARKDOWN.render(
-        shortened(_PICTURE.sub(attach, source)), {"files": pictures}
-    )
+    source = media.shortened(_DATA_ADDRESS.sub(attach, source), "a text")
+    text = _Text()
+
+    def fill(words: str, is_code: bool) -> str:
+        def put_back(match: re.Match[str]) -> str:
+            if int(match[1]) >= len(text.formulas):
+                return ""
+            typed, tex, display = text.formulas[int(match[1])]
+            if is_code or typesetter is None:
+                return escape(typed)
+            return typesetter.html(tex, display)
+
+        return _PLACE.sub(put_back, escape(words))
+
+    return inert(text.parse(source), media, pictures, fill)
 
 
-def shortened(source: str) -> str:
-    if len(source) <= MAX_CHARACTERS:
-        return source
-    return f"{source[:MAX_CHARACTERS]}\n\n[the rest is left out]"
+def formulas_in(source: str) -> list[str]:
+    text = _Text()
+    _CODE_OR_FORMULA.sub(text.lift, Media({}).shortened(as_typed(source), "a text"))
+    return [tex for _, tex, _ in text.formulas]
 
 
-def _mathml(latex: str, display: bool) -> str:
-    as_typed = f"<code>{escape(latex)}</code>"
-    if _MACRO.search(latex):
-        return as_typed
-    # The converter knows these layouts by one name only.
-    latex = re.sub(r"\\(begin|end)\{equation\*?\}", "", latex)
-    latex = re.sub(r"\\(begin|end)\{(align|aligned|gather)\*?\}", r"\\\1{split}", latex)
-    try:
-        mathml = convert(latex, display="block" if display else "inline")
-    except Exception:  # It has an exception for each way of mistyping a formula.
-        return as_typed
-    # TeX leaves a little space around "sin" and its like, and MathML does not.
-    mathml = re.sub(r"<mi>([a-z]{2,})</mi>", _FUNCTION_NAME, mathml)
-    return nh3.clean(
-        mathml,
-        tags=set(_MATHML.split()),
-        attributes={"*": set(_MATHML_ATTRIBUTES.split())},
-    )
+def as_typed(source: str) -> str:
+    """Return the source, less the bytes of pasted pictures."""
+    return _DATA_ADDRESS.sub("data:…", source)
 
 
-def _formula(renderer: Any, tokens: Sequence[Token], index: int, *rest: Any) -> str:
-    token = tokens[index]
-    if token.type == "math_inline":
-        return _mathml(token.content, display=False)
-    return f'<span class="formula">{_mathml(token.content, display=True)}</span>'
+def _html(renderer: Any, tokens: Sequence[Token], index: int, *rest: Any) -> str:
+    """Show other tags as text, since dropping them could drop part of a proof."""
+    return _OTHER_TAG.sub("&lt;", tokens[index].content)
 
 
-def _image(
+def _fence(
     renderer: Any, tokens: Sequence[Token], index: int, options: Any, env: Any
 ) -> str:
-    token = tokens[index]
-    name = _MARKDOWN.normalizeLinkText(str(token.attrs["src"]))
-    address = env["files"].get(name.removeprefix("attachment:"), "")
-    if not is_picture(address):
-        return escape(f"[a picture that is not in the notebook: {name}]")
-    return f'<img src="{address}" alt="{escape(token.content or "A picture")}">'
+    """Render code, or one of MyST's directives."""
+    token, text = tokens[index], env["text"]
+    directive = re.fullmatch(r"\{([\w:-]+)\}\s*(.*)", token.info.strip())
+    name, title = directive.groups() if directive else ("code", token.info)
+    body = token.content
+    if directive:
+        body = re.sub(r"\A(:[\w-]+:.*\n)+", "", body)
+    if name == "math" or (name, title.strip()) == ("code", "math"):
+        return f"<p>{text.hold(body, body, True)}</p>"
+    if name.startswith("code") or text.nesting > _MAX_NESTING:
+        return f"<pre><code>{escape(body)}</code></pre>"
+    if name in ("image", "figure"):
+        return f'<p><img src="{escape(title)}"></p>{text.parse(body)}'
+    heading = text.parse(title or name.removeprefix("prf:").capitalize())
+    heading = heading.strip().removeprefix("<p>").removesuffix("</p>")
+    if name == "dropdown":
+        return f"<details><summary>{heading}</summary>{text.parse(body)}</details>"
+    return f"<blockquote><p><b>{heading}</b></p>{text.parse(body)}</blockquote>"
 
 
-def _paragraph_heading(
-    renderer: Any, tokens: Sequence[Token], index: int, *rest: Any
-) -> str:
-    """Keep a student's heading from passing for one of the page's own."""
-    return "<p><b>" if tokens[index].nesting > 0 else "</b></p>"
-
-
-_MARKDOWN = (
-    MarkdownIt("commonmark", {"html": False})
-    .enable("table")
-    .disable(["link", "autolink", "reference"])
-    .use(dollarmath_plugin, double_inline=True, allow_labels=False)
-    .use(amsmath_plugin)
-)
-for _kind in ["math_inline", "math_inline_double", "math_block", "amsmath"]:
-    _MARKDOWN.add_render_rule(_kind, _formula)
-_MARKDOWN.add_render_rule("image", _image)
-_MARKDOWN.add_render_rule("heading_open", _paragraph_heading)
-_MARKDOWN.add_render_rule("heading_close", _paragraph_heading)
+_MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
+_MARKDOWN.use(colon_fence_plugin)
+_MARKDOWN.add_render_rule("html_block", _html)
+_MARKDOWN.add_render_rule("html_inline", _html)
+_MARKDOWN.add_render_rule("fence", _fence)
+_MARKDOWN.add_render_rule("colon_fence", _fence)
