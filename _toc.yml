@@ -50,6 +50,11 @@ parts:
       - file: book/guide/students
       - file: book/guide/teaching
       - file: book/guide/instructors
+        sections:
+          - file: book/guide/questions
+          - file: book/guide/marking
+          - file: book/guide/returning
+          - file: book/guide/isolation
       - file: book/guide/publishing
       - file: book/guide/own_data
       - file: book/guide/kernels

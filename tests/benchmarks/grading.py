@@ -1,7 +1,7 @@
 """Time ``homework grade`` on made-up classes, and measure its peak memory.
 
-Every student hands in the master's answers and experiments, in a zip laid out as Canvas
-downloads it. The time is the whole command's, from its start to the last feedback page.
+Every student hands in the master's answers and experiments, and 40 formulas of their
+own, in a zip laid out as Canvas downloads it. The time is the whole command's.
 """
 
 import argparse
@@ -20,14 +20,15 @@ from pathlib import Path
 import psutil
 
 ROOT = Path(__file__).parents[2]
-TARGET_SECONDS = 4
+TARGET_SECONDS = 2
 
 
 def make_class(path, name, size):
     notebook = json.loads((ROOT / "solutions" / f"{name}.ipynb").read_bytes())
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
         for number in range(size):
-            own = {"cell_type": "code", "metadata": {}, "source": f"sample = {number}"}
+            formulas = " ".join(f"$x_{{{number}}}^{{{n}}}$" for n in range(40))
+            own = {"cell_type": "markdown", "metadata": {}, "source": formulas}
             text = json.dumps({**notebook, "cells": [*notebook["cells"], own]})
             archive.writestr(f"sample{number}_{number}_1_{name}.ipynb", text)
 

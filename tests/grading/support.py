@@ -4,6 +4,7 @@ import contextlib
 import csv
 import io
 import json
+import zipfile
 from dataclasses import dataclass
 from pathlib import Path
 from unittest import mock
@@ -16,6 +17,10 @@ from lecture_code._grading.running.sandbox import Sandbox
 ROOT = Path(__file__).parents[2]
 NAME = "02_sine_nngp"
 FULL = {"sine_kernel": 4, "wave_kernel": 4, "wave_constant": 3, "gaussian_features": 4}
+PIXEL = (
+    "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAA"
+    "AABJRU5ErkJggg=="
+)
 OBSTACLE = Sandbox(30, 2048, isolated=True).obstacle()
 ISOLATION = ["--no-sandbox"] if OBSTACLE else []
 needs_sandbox = pytest.mark.skipif(bool(OBSTACLE), reason=OBSTACLE)
@@ -91,6 +96,19 @@ def lay_out(folder, files):
     return folder
 
 
+def zipped(files, dated=(2026, 10, 5, 12, 0, 0)):
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w") as archive:
+        for name, content in files.items():
+            archive.writestr(zipfile.ZipInfo(name, dated), bytes(content))
+    return data.getvalue()
+
+
+def table(path):
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
+
+
 def snapshot(folder):
     return {p: p.read_bytes() for p in folder.rglob("*") if p.is_file()}
 
@@ -112,7 +130,8 @@ def homework(*arguments):
 def grade(submissions, out, *options, name=NAME):
     """Grade without first trying the master, which `test_release.py` does."""
     with mock.patch("lecture_code._grading.running.batch._require_full_marks"):
-        return homework("grade", name, submissions, "--out", out, *ISOLATION, *options)
+        given = [submissions] if submissions else []
+        return homework("grade", name, *given, "--out", out, *ISOLATION, *options)
 
 
 class Results:
@@ -120,8 +139,7 @@ class Results:
 
     def __init__(self, folder):
         self.folder = folder
-        with (folder / "grades.csv").open(encoding="utf-8-sig", newline="") as file:
-            self.rows = {row["student"]: row for row in csv.DictReader(file)}
+        self.rows = {row["student"]: row for row in table(folder / "grades.csv")}
 
     def scores(self, student):
         return {question: float(self.rows[student][question]) for question in FULL}
@@ -131,6 +149,11 @@ class Results:
 
     def page(self, student):
         return (self.folder / self.rows[student]["feedback"]).read_text("utf-8")
+
+    def to_mark(self, question):
+        """Return all the answers on a question's marking page, as one text."""
+        scripts = self.folder.glob(f"marking/answers/{question}/*.js")
+        return "".join(path.read_text("utf-8") for path in scripts)
 
 
 def graded(folder, files, *options):

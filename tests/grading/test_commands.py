@@ -1,14 +1,15 @@
-"""``homework check``, and the commands of the two guide pages."""
+"""``homework check``, and the commands of the guide's pages."""
 
 import os
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
-from lecture_code._grading import cli
+from lecture_code._grading import commands
 
 from .support import (
     FULL,
@@ -19,12 +20,16 @@ from .support import (
     lay_out,
     needs_sandbox,
     solved,
+    table,
 )
 
+GRADING_PAGES = ["instructors.md", "marking.md", "returning.md", "questions.md"]
 
-def check(tmp_path, content):
-    run = homework("check", lay_out(tmp_path, {"mine.ipynb": content}) / "mine.ipynb")
-    lines = (line.split(maxsplit=1) for line in run.out.splitlines())
+
+def check(tmp_path, content, *options):
+    path = lay_out(tmp_path, {"mine.ipynb": content}) / "mine.ipynb"
+    run = homework("check", path, *options)
+    lines = re.findall(r"^\d+\. (\w+) +(.*)", run.out, re.MULTILINE)
     return run, {question: " ".join(rest.split()) for question, rest in lines}
 
 
@@ -33,6 +38,18 @@ def test_a_solved_notebook_passes_without_its_checks_or_its_metadata(tmp_path):
     assert run.status == 0 and len(lines) == 7
     assert [lines[question] for question in FULL] == ["passed"] * 4
     assert lines["sine_derivation"] == "written to be marked"
+    assert lines["circles_experiment"] == "partial the code is missing"
+
+
+def test_someone_studying_alone_can_run_the_hidden_tests(tmp_path):
+    overflowing = """def sine_kernel(x, z):
+    squares = np.sum(x**2, axis=1)[:, None] + np.sum(z**2, axis=1)
+    return np.exp(-squares / 2) * np.sinh(x @ z.T)"""
+    notebook = solved().put("sine_kernel", overflowing).add("import seaborn")
+    run, lines = check(tmp_path, notebook, "--hidden")
+    assert run.status == 1 and lines["wave_kernel"] == "passed 3 of 3 hidden tests pass"
+    assert lines["sine_kernel"].startswith("FAILED 2 of 3 hidden tests pass. Failed: ")
+    assert "imports seaborn, which grading does not have" in run.out
 
 
 def test_each_failure_is_explained_on_its_line(tmp_path):
@@ -69,9 +86,9 @@ def test_a_senseless_limit_is_refused(value):
 
 def test_missing_masters_and_missing_tools_are_named(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(cli, "PACKAGE", tmp_path / "lecture_code")
+    monkeypatch.setattr(commands, "PACKAGE", tmp_path / "lecture_code")
     assert "that has solutions/" in homework("release").err
-    monkeypatch.setattr(cli, "_GRADING_EXTRA", ["not_installed_anywhere"])
+    monkeypatch.setattr(commands, "_GRADING_EXTRA", ["not_installed_anywhere"])
     assert '".[grading]"' in homework("release").err
 
 
@@ -91,28 +108,28 @@ def follow(page, project):
 
 
 def test_the_students_page(copy_project):
-    (run,) = follow("students.md", copy_project())
+    project = copy_project()
+    shutil.copy(
+        project / "exercises" / f"{NAME}.ipynb", project / "exercises/mine.ipynb"
+    )
+    (run,) = follow("students.md", project)
     assert run.returncode == 1 and run.stdout.count("FAILED   not answered") == 4
 
 
 @needs_sandbox
-def test_the_instructors_page(copy_project):
+def test_the_instructors_pages(copy_project):
     project = copy_project()
-    identity = ["-c", "user.name=Sample", "-c", "user.email=sample@example.org"]
-    for command in [["init"], ["add", "."], [*identity, "commit", "-m", "Sample"]]:
-        subprocess.run(["git", *command], cwd=project, check=True, capture_output=True)
-    runs = list(follow("instructors.md", project))
-    assert [run.returncode for run in runs] == [0] * 4, [run.stderr for run in runs]
+    runs = [run for page in GRADING_PAGES for run in follow(page, project)]
+    assert not any(run.returncode for run in runs), [run.stderr for run in runs]
+    said = "".join(run.stdout for run in runs)
 
     results = Results(project / "marks")
-    assert "Graded 3 of 5" in runs[0].stdout and "5/5" in runs[0].stderr
+    assert "Graded 3 of 6" in said and "Sample Absent: not graded" in said
     assert results.scores("Sample Perfect") == FULL
-    assert 0 < float(results.rows["Sample Slip"]["auto_score"]) < 15
     assert results.rows["Sample Slip"]["sine_derivation"] == "3.5"
+    assert len(table(project / "samples/term.csv")) == 6
 
-    public = {p.name for p in (project.parent / "for-students").rglob("*")}
-    assert "exercises" in public and not {"solutions", "answers.py"} & public
-
-    assert re.search(r"^cube +passed", runs[3].stdout, re.MULTILINE)
-    released = (project / "exercises/03_relu_normalization.ipynb").read_text("utf-8")
+    assert re.search(r"^8\. cube +passed", said, re.MULTILINE)
+    public = project.parent / "for-students/exercises/03_relu_normalization.ipynb"
+    released = public.read_text("utf-8")
     assert "def cube" in released and "t**3" not in released and "-27" not in released

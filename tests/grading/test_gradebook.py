@@ -1,6 +1,5 @@
-"""Marks given by hand, and runs after the first."""
+"""Runs after the first, with the notebooks really run."""
 
-import codecs
 import json
 import os
 import shutil
@@ -8,16 +7,18 @@ import signal
 import subprocess
 import sys
 import time
+from unittest import mock
 
 import psutil
 import pytest
 
-from lecture_code._grading.running import batch
+from lecture_code._grading.running import batch, scoring
 
 from .support import (
     FULL,
     ISOLATION,
     NAME,
+    ROOT,
     Notebook,
     Results,
     grade,
@@ -62,29 +63,23 @@ def test_totals_wait_for_the_marker(first_run):
     )
 
 
-@pytest.mark.parametrize(
-    "saved",
-    [
-        MARKS.encode(),
-        codecs.BOM_UTF8 + MARKS.replace("\n", "\r\n").encode(),
-        MARKS.replace(",", ";").replace("3.5", "3,5").encode(),
-        MARKS.replace(",", "\t").encode(),
-        f"Homework 2,,\n\n{MARKS.replace('student', ' Student')},,,,\n".encode(),
-    ],
-    ids=["plain", "Excel", "German Excel", "tabs", "title and empty rows"],
-)
-def test_marks_reach_totals_and_feedback_without_running_code(
-    folder, monkeypatch, saved
-):
-    (folder / "marks/marks.csv").write_bytes(saved)
+def test_marks_reach_totals_and_feedback_without_running_code(folder, monkeypatch):
     monkeypatch.delattr(batch, "score")
-    # The first run adds Bob's rows to the sheet, and the second reads it back.
-    for _ in range(2):
-        results = regrade(folder)
-        row = results.rows["Zoë"]
-        assert (row["manual_score"], row["total"]) == ("7.5", "22.5")
-        assert "but why is <math" in results.page("Zoë")
-        assert "22.5 of 30" in results.page("Zoë")
+    results = regrade(folder)
+    row = results.rows["Zoë"]
+    assert (row["manual_score"], row["total"]) == ("7.5", "22.5")
+    assert "but why is <" in results.page("Zoë") and "22.5 of 30" in results.page("Zoë")
+
+
+def test_a_change_to_the_package_redoes_the_scores(folder, monkeypatch):
+    package = lay_out(folder / "package", {"checks.py": b"# Corrected."})
+    other = lay_out(folder / "other", {"checks.py": b"# As it was."})
+    assert scoring._package_digest(package) != scoring._package_digest(other)
+    monkeypatch.setattr(scoring, "PACKAGE", package)
+    with mock.patch.object(batch, "score", wraps=batch.score) as score:
+        assert grade(None, folder / "marks").status == 0
+    assert score.call_count == 1
+    assert Results(folder / "marks").status("Zoë") == "graded"
 
 
 def test_a_mark_overrules_a_test_and_can_go_to_an_ungraded_student(folder):
@@ -94,32 +89,6 @@ def test_a_mark_overrules_a_test_and_can_go_to_an_ungraded_student(folder):
     assert results.rows["Zoë"]["total"] == "19.5"
     assert results.rows["'=Bob"]["total"] == ""
     assert "On paper" in results.page("'=Bob")
-
-
-@pytest.mark.parametrize(
-    ("row", "complaint"),
-    [
-        ("Zoë,sine_kernel,4,5,", "row 5: the mark '5' is not a number from 0 to 4"),
-        ("Zoë,sine_kernel,4,-1,", "not a number"),
-        ("Zoë,sine_kernel,4,nan,", "not a number"),
-        ("Zoe,sine_kernel,4,1,", "no student is called 'Zoe'"),
-        ("Zoë,sine,4,1,", "no question is called 'sine'"),
-        ("Zoë,sine_derivation,4,1,", "two different entries"),
-        ("Zoë,sine_kernel,4,1,Good, mostly", "more cells than the header"),
-        ('Zoë,sine_kernel,4,1,"Never closed\nZoë,wave_kernel,4,1,', "not CSV"),
-    ],
-)
-def test_a_slip_in_the_marks_is_named_and_changes_nothing(folder, row, complaint):
-    (folder / "marks/marks.csv").write_text(MARKS + row, "utf-8")
-    before = snapshot(folder)
-    run = grade(folder / "class", folder / "marks")
-    assert run.status == 2 and "marks.csv" in run.err and complaint in run.err
-    assert snapshot(folder) == before
-
-
-def test_marks_in_another_encoding_are_not_guessed_at(folder):
-    (folder / "marks/marks.csv").write_text(MARKS, "cp1252")
-    assert '"CSV UTF-8"' in grade(folder / "class", folder / "marks").err
 
 
 def test_a_late_arrival_and_a_second_run_lose_nothing(folder):
@@ -161,7 +130,7 @@ def test_another_homework_or_a_later_format_is_refused(folder):
     assert (
         "holds the marks of" in homework("grade", "05_double_descent", *arguments).err
     )
-    (folder / "marks/gradebook.json").write_text('{"format": 2, "homework": ""}')
+    (folder / "marks/gradebook.json").write_text('{"format": 3, "homework": ""}')
     assert "later release" in homework("grade", NAME, *arguments).err
 
 
@@ -183,10 +152,30 @@ def test_format_1_still_opens(tmp_path):
     results = regrade(lay_out(tmp_path, stored))
     row = results.rows["Old"]
     assert (row["sine_kernel"], row["sine_derivation"], row["total"]) == ("3", "2", "")
-    assert "the master has changed" in row["status"]
+    assert "the tests have changed" in row["status"]
     assert "old code" in results.page("Old") and "Kept" in results.page("Old")
     lay_out(tmp_path, {"class/Old.ipynb": b""})
     assert "kept the earlier result" in regrade(tmp_path).status("Old")
+
+
+def test_what_release_1_0_wrote_opens_whole(tmp_path):
+    """Never edit format_1/, which that release wrote."""
+    stored = ROOT / "tests/grading/format_1"
+    shutil.copytree(stored / "gradebook", tmp_path / "marks")
+    before = Results(tmp_path / "marks").rows
+    notebook = (stored / "notebook.json").read_bytes()
+    lay_out(tmp_path, {"class/doejane_12_345_hw.ipynb": notebook})
+    for source in [None, tmp_path / "class"]:
+        assert grade(source, tmp_path / "marks").status == 0
+        results = Results(tmp_path / "marks")
+        assert results.rows.keys() == before.keys()
+        for student, row in before.items():
+            after = results.rows[student] | {"status": row["status"]}
+            assert list(after.items())[: len(row)] == list(row.items())
+        assert "Part (b) is missing" in results.page("doejane")
+    # Its statements have been reworded since, and are still not taken for answers.
+    assert results.status("doejane") == "graded"
+    assert not list(tmp_path.glob("marks/grades-edited*"))
 
 
 # A job that a shell starts in the background inherits a SIGINT that is ignored.

@@ -7,7 +7,7 @@ import shutil
 import pytest
 
 from lecture_code._grading.masters.master import read_masters
-from lecture_code._grading.masters.outline import RELEASED
+from lecture_code._grading.masters.outline import RELEASED, outlines_folder
 
 from .support import ISOLATION, NAME, ROOT, Notebook, Results, grade, homework, lay_out
 
@@ -53,6 +53,7 @@ def edit_master(course, old, new):
 
 
 def test_generated_files_have_not_drifted_from_the_masters(course):
+    shutil.copytree(RELEASED, outlines_folder(course))
     assert homework("release").status == 0
     for pattern in ["exercises/*.ipynb", f"{RELEASED.relative_to(ROOT)}/*.json"]:
         fresh, committed = (
@@ -63,9 +64,9 @@ def test_generated_files_have_not_drifted_from_the_masters(course):
 
 
 def test_releasing_keeps_a_copy_of_answers_that_it_overwrites(course):
-    homework("release")
+    homework("release", NAME)
     lay_out(course, {f"exercises/{NAME}.ipynb": Notebook().solve()})
-    assert ".bak" in homework("release").out
+    assert ".bak" in homework("release", NAME).out
     (copy,) = course.glob("exercises/*.bak")
     assert copy.read_bytes() == bytes(Notebook().solve())
 
@@ -90,7 +91,9 @@ def test_nothing_secret_is_released(masters, name):
 @pytest.mark.parametrize("name", NAMES)
 def test_the_stated_points_are_the_real_ones(masters, name):
     questions = masters[name].questions.values()
-    for question in questions:
+    for number, question in enumerate(questions, start=1):
+        # `homework check` numbers them by position.
+        assert question.title.startswith(f"{number}. ")
         assert question.title.endswith(f"({question.points:g} points)")
     total = sum(question.points for question in questions)
     automatic = sum(question.points for question in questions if question.tests)
@@ -101,7 +104,7 @@ def test_the_stated_points_are_the_real_ones(masters, name):
 @pytest.mark.parametrize("name", NAMES)
 def test_a_homework_has_all_its_parts(masters, name):
     text = "".join("".join(cell["source"]) for cell in Notebook(name).cells)
-    for part in ["Goals.", "Time.", "../book/0", "Binder discards", "<details>"]:
+    for part in ["Goals.", "Time.", "../book/0", "Binder discards", "{dropdown}"]:
         assert part in text
     for cell in json.loads(masters[name].path.read_bytes())["cells"]:
         assert not cell.get("outputs")
@@ -122,7 +125,7 @@ def test_the_master_scores_full_marks_and_a_blank_notebook_none(
     assert results.rows["Master"]["auto_score"] == results.rows["Master"]["auto_max"]
     page = results.page("Master")
     assert "data:image/png" in page and 'class="fault"' not in page
-    assert "<math" in page and not re.search(r"<m[ion]>\\", page)
+    assert "<svg" in page and results.status("Master") == "graded"
     for question in master.questions.values():
         for test in question.tests:
             # The second line of a hidden test is the comment on what it tries.
@@ -149,7 +152,7 @@ def test_the_master_scores_full_marks_and_a_blank_notebook_none(
 )
 def test_a_faulty_master_is_named_and_nothing_is_released(course, old, new, complaint):
     edit_master(course, old, new)
-    run = homework("release")
+    run = homework("release", NAME)
     assert run.status == 2 and NAME in run.err and complaint in run.err
     assert not (course / "exercises").exists()
 
@@ -157,7 +160,7 @@ def test_a_faulty_master_is_named_and_nothing_is_released(course, old, new, comp
 def test_hidden_tests_may_share_a_cell_with_the_check(course):
     hidden = r"### BEGIN HIDDEN TESTS\nassert 'secret'\n### END HIDDEN TESTS\n"
     edit_master(course, r'"print(\"The check', rf'"{hidden}print(\"The check')
-    master = read_masters(course)[NAME]
+    master = read_masters(course, [NAME])[NAME]
     visible, whole, *_ = master.questions["sine_kernel"].tests
     assert (visible.points, whole.points, whole.is_hidden) == (0, 1, True)
     assert "secret" in whole.source and "secret" not in master.outline.to_json()

@@ -1,12 +1,10 @@
 """What students really hand in, graded as one class."""
 
 import codecs
-import io
-import zipfile
 
 import pytest
 
-from .support import FULL, Notebook, graded, solved
+from .support import FULL, PIXEL, Notebook, graded, solved, zipped
 
 CONSTANT = solved().source("wave_constant")
 WRONG_CONSTANT = "def wave_constant(frequency, phase):\n    return 1.0"
@@ -17,12 +15,12 @@ HELPER = CONSTANT.replace("def wave_constant", "def helper")
 PLOT = "plt.plot([1, 2], [3, 4])\nplt.show()"
 
 
-def zipped(files):
-    data = io.BytesIO()
-    with zipfile.ZipFile(data, "w") as archive:
-        for name, content in files.items():
-            archive.writestr(name, bytes(content))
-    return data.getvalue()
+def with_picture(source):
+    """Return a notebook whose experiment has a picture saved under it."""
+    notebook = solved().put("circles_experiment-code", source)
+    shown = {"output_type": "display_data", "data": {"image/png": PIXEL}}
+    notebook["circles_experiment-code"]["outputs"] = [shown]
+    return notebook
 
 
 def with_kernel(name):
@@ -90,11 +88,21 @@ RIGHT = {
     )
     .add("import os\nfor i in range(10**5): print('y' * 99); os.write(1, b'z' * 99)"),
     "litter/homework.ipynb": solved(),
+    # Run All passes for both: one takes a name from a check, and one reuses its own.
+    "borrowed.ipynb": solved().put(
+        "wave_constant",
+        f"size = len(draws)\n{CONSTANT}".replace("(2 /", "((size - 1) /"),
+    ),
+    "reused.ipynb": solved()
+    .add("two = 2", after="wave_constant-statement")
+    .put("wave_constant", CONSTANT.replace("(2 /", "(two /"))
+    .add("two = 'something else'"),
     "zipped.zip": zipped({"work/a.ipynb": solved(), "__MACOSX/._a.ipynb": b"\0\5"}),
 }
+ENDING_IN_ERRORS = ["helpers"]
 EXTRAS = {
     "litter/.ipynb_checkpoints/homework-checkpoint.ipynb": Notebook(),
-    "litter/data.csv": b"1,2",
+    "saved.ipynb": with_picture("import seaborn_or_so"),
     "__MACOSX/litter/._homework.ipynb": b"\0\5\26\7",
     ".DS_Store": b"\0",
     "twice/a.ipynb": solved(),
@@ -133,7 +141,8 @@ def results(tmp_path_factory):
 @pytest.mark.parametrize("student", [n.split("/")[0].split(".")[0] for n in RIGHT])
 def test_a_right_answer_keeps_its_marks(results, student):
     assert results.scores(student) == FULL
-    assert results.status(student) == "graded"
+    notes = "; the code of circles_experiment did not run to its end"
+    assert results.status(student) == "graded" + notes * (student in ENDING_IN_ERRORS)
     assert results.rows[student]["sine_derivation"] == ""
 
 
@@ -147,14 +156,25 @@ def test_what_cannot_be_graded_is_named_and_not_zero(results, student):
 
 
 def test_litter_makes_no_student(results):
-    assert len(results.rows) == len(RIGHT) + len(UNGRADABLE) + 7
+    assert len(results.rows) == len(RIGHT) + len(UNGRADABLE) + 8
 
 
 def test_of_two_notebooks_the_fuller_counts_and_the_status_says_so(results):
     assert results.scores("twice") == FULL
-    assert (
-        results.status("twice") == "graded; 2 different notebooks, used twice/a.ipynb"
-    )
+    assert "2 different notebooks, used twice/a.ipynb" in results.status("twice")
+
+
+def test_a_saved_picture_is_shown_when_its_code_cannot_run_here(results):
+    assert results.rows["saved"]["circles_experiment"] == ""
+    assert "circles_experiment did not run" in results.status("saved")
+    assert "No module named 'seaborn_or_so'" in results.status("saved")
+    assert "<img " in results.page("saved")
+
+
+def test_feedback_has_the_question_and_what_a_failed_hidden_test_was_about(results):
+    assert "Write the amplitude of question 3" in results.page("edited")
+    assert results.page("edited").count("A hidden test failed.") == 2
+    assert "hermegauss" not in results.page("edited")
 
 
 def test_edited_tests_gain_nothing(results):
@@ -170,9 +190,9 @@ def test_a_proof_in_a_new_cell_waits_for_the_marker(results):
 def test_pictures_are_kept_and_floods_are_cut(results):
     assert results.page("moved").count("<img") == 1
     assert results.page("magics").count("<img") == 2
-    assert "shell works\n" in results.page("magics").partition('class="output"')[2]
-    assert 'class="fault"' not in results.page("magics") + results.page("moved")
-    assert len(results.page("printing")) < 100_000
+    assert "shell works\n" in results.page("magics").partition('class="printed"')[2]
+    assert 'class="raised"' not in results.page("magics") + results.page("moved")
+    assert len(results.page("printing")) < len(results.page("kernel")) + 30_000
 
 
 def test_a_spreadsheet_shows_names_as_they_are(results):

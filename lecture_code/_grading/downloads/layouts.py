@@ -29,9 +29,10 @@ _BRIGHTSPACE = re.compile(
     r"(?P<day>\w+ \d+, \d{4}) (?P<hour>\d\d?):?(?P<rest>\d\d [AP]M)( - |$)"
 )
 _GRADESCOPE = re.compile(r"submission_\d+$")
-# A file whose name begins so is named after the task, and not after a student.
+# Such a name is the task's, and not a student's.
 _TASK = re.compile(
-    r"(hw|homework|assignment|ex|exercise|lab|ps|pset|problem_?set|sheet|week)\d*$",
+    r"(hw|homework|assignment|ex|exercise|lab|ps|pset|problem[ _]?set|sheet|week"
+    r"|untitled|notebook|submission|solutions?|answers|mine|final)[ _-]?\d{0,2}$",
     re.IGNORECASE,
 )
 
@@ -67,6 +68,10 @@ def is_systems(name: str) -> bool:
     """Say whether a course's system gave a file or a folder this name."""
     patterns = [_MOODLE, _CANVAS, _ANONYMOUS, _BLACKBOARD, _BRIGHTSPACE, _GRADESCOPE]
     return any(pattern.match(name) for pattern in patterns)
+
+
+def names_nobody(name: str, homework: str) -> bool:
+    return homework in name.split() or bool(_TASK.match(name))
 
 
 def readers(files: list[File], homework: str, layout: str | None) -> list[Reader]:
@@ -215,8 +220,8 @@ def _plain(files: list[File], homework: str) -> Reader:
             name = re.sub(r"(\.ipynb)?\.\w{1,5}$", "", name)
             # What a browser and Jupyter add to a second copy, and the homework's name.
             name = re.sub(r"( \(\d+\)|-Copy\d+)$", "", name) or name
-            if homework in name:
-                name = name.replace(homework, "").strip(" _-.") or name
+            own = rf"(?<![^\W_])(Copy[ _]of[ _])?{re.escape(homework)}(?![^\W_])"
+            name = re.sub(own, "", name).strip(" _-.") or name
         return name.strip() or file.parts[0]
 
     authors = {name_in(file) for file in files if ".ipynb" in file.parts[-1]}

@@ -60,9 +60,7 @@ def export(book: Gradebook, master: Master, roster: Roster, system: str) -> list
             )
         elif not names[row.student]:
             page = reports.pages[row.student]
-            told.append(
-                f"{row.student} has no upload in Canvas, so send {page} yourself"
-            )
+            told.append(f"{row.student} has no named upload, so send {page} yourself")
         if row.total is not None and row.notes:
             told.append(f"{row.student}: {row.status}")
     return [*told, f"{folder} has {len(ready)} grades and {len(pages)} feedback pages."]
@@ -93,12 +91,9 @@ def _canvas_column(master: Master, roster: Roster) -> str:
 
 
 def _canvas_name(row: Row) -> str:
+    """Return a name with the numbers of the student and of an upload, or else ""."""
     prefix = row.own.upload.prefix
-    return (
-        f"{prefix}feedback.html"
-        if re.search(r"_\d+_\d+_$|anon_\w+_\d+_$", prefix)
-        else ""
-    )
+    return f"{prefix}feedback.html" if re.search(r"_\d+_\d+_$", prefix) else ""
 
 
 def _require_own_worksheet(book: Gradebook, master: Master, roster: Roster) -> None:

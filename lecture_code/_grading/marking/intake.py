@@ -6,6 +6,7 @@ from pathlib import Path
 
 from .. import HomeworkError
 from ..downloads.choice import Choice, choose
+from ..downloads.layouts import names_nobody
 from ..downloads.submissions import Submission
 from ..masters.outline import Outline, find_work, outlines_folder, released_outlines
 from ..notebook import digest, read_notebook
@@ -78,7 +79,7 @@ class Intake:
         upload.stored = self._book.keep(data, ".ipynb")
         is_same = not record.fault and self._is_same_work(record, upload, data)
         if not (record.fault or is_same or self._replacing):
-            if self._outline.name in owner.name:
+            if names_nobody(owner.name, self._outline.name):
                 raise HomeworkError(
                     f"{name} names no student, and another file of that name has been "
                     "graded. Say whose it is with --student"

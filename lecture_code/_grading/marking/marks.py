@@ -60,7 +60,7 @@ class Sheets:
         self._own = Sheet(folder / "marks.csv", [_COLUMNS])
         paths = [p for p in sorted(folder.glob("[!.~]*")) if p.suffix.lower() in SHEETS]
         self.adjustments = adjustments.Adjustments(folder, students, master)
-        faults = []
+        faults: list[str] = []
         for path in paths:
             try:
                 if path.name.lower().startswith("marks"):

@@ -8,9 +8,10 @@ from pathlib import Path
 
 from ..files import write_whole
 from ..masters.master import SUMMARY_COLUMNS, Master
+from ..pages.cache import kept_in
 from ..pages.feedback import feedback_page
 from ..pages.marking import Answer, write_marking_page
-from ..pages.work import files_html, work_html
+from ..pages.work import files_html, unshown, work_html
 from ..sheets import as_text, number, write_sheet
 from .gradebook import Gradebook, file_stem
 from .history import update_history
@@ -36,9 +37,10 @@ def write_reports(book: Gradebook, master: Master) -> Reports:
         if changed := [q for q in master.questions if (row.student, q) in outdated]:
             row.notes.append(f"changed after it was marked: {', '.join(changed)}")
 
-    pages = _write_feedback(book, master, rows)
-    for name in master.written:
-        _write_marking(book, master, name, to_mark, outdated)
+    with kept_in(book.folder / ".cache"):
+        pages = _write_feedback(book, master, rows)
+        for name in master.written:
+            _write_marking(book, master, name, to_mark, outdated)
     marked = {row.student for row in to_mark}
     alike = likenesses((r for r in book.records() if r.student in marked), master)
     table = ([as_text(cell) for cell in line] for line in alike)
@@ -88,7 +90,10 @@ def _write_feedback(
         if stem != plain:
             (book.folder / "feedback" / f"{plain}.html").unlink(missing_ok=True)
         record = book.find(row.record.student) or row.record
-        page = feedback_page(row, record, book.other_files(record), master)
+        files = book.other_files(record)
+        if missing := unshown(record.cells, files):
+            row.notes.append(f"not shown: {', '.join(missing)}")
+        page = feedback_page(row, record, files, master)
         pages[row.student] = f"feedback/{stem}.html"
         write_whole(book.folder / pages[row.student], page)
     return pages
@@ -106,7 +111,7 @@ def _write_marking(
     def answer(row: Row) -> Answer:
         record, mark = book.find(row.student) or row.record, row.marks[name]
         cells, files = answer_cells(record, master, name), book.other_files(record)
-        html = work_html(cells, files, folder / "files")
+        html = work_html(cells, files, folder / "files", notebook=record.cells)
         remarks = {
             "No notebook could be graded.": record.fault,
             "There is no answer under this question.": not cells,

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 from ..downloads.roster import Person
 from ..masters.master import Master
 from ..notebook import digest
-from ..pages.work import unshown
 from ..running.scoring import master_digest
 from .adjustments import Adjustment
 from .gradebook import ABSENT, Gradebook, Record, ShownCell
@@ -78,7 +77,7 @@ def tally(book: Gradebook, master: Master) -> tuple[list[Row], Sheets]:
             marks=marks,
             scores={q: _score(record, master, q, mark) for q, mark in marks.items()},
             versions={q: _version(record, master, q) for q in master.questions},
-            notes=_notes(record, master, book, marks),
+            notes=_notes(record, master, marks),
         )
     for student, row in list(rows.items()):
         if lead := rows.get(row.adjustment.partner or row.own.partner):
@@ -120,13 +119,10 @@ def _version(record: Record, master: Master, question: str) -> str:
     return "v" + digest(ascii([[(c.source, c.attachments) for c in cells], others]))
 
 
-def _notes(
-    record: Record, master: Master, book: Gradebook, marks: dict[str, Mark]
-) -> list[str]:
+def _notes(record: Record, master: Master, marks: dict[str, Mark]) -> list[str]:
     notes = [*record.file_notes, *record.run_notes, record.kept]
     if record.others and not record.fault:
         notes.append(f"also handed in {', '.join(record.others)}")
-    notes += unshown(record.cells, book.other_files(record))
     if record.resubmitted:
         check = "" if record.seen[1:] else ", so check any marks given by hand"
         notes.append(f"resubmitted{check}")

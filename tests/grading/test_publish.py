@@ -1,0 +1,92 @@
+"""The students' copy, and the versions of a homework that students hold."""
+
+import re
+import subprocess
+
+import pytest
+
+from lecture_code._grading.masters import outline
+from lecture_code._grading.running import check
+
+from .small_course import master
+from .support import NAME, ROOT, homework, snapshot
+
+
+@pytest.fixture
+def course(small):
+    small.write({"_toc.yml": "exercises/A exercises/B", "book/old.md": "A page"})
+    return small
+
+
+def published(course):
+    folder = course.folder.parent / "public"
+    files = snapshot(folder).items()
+    return {path.relative_to(folder).as_posix(): data.decode() for path, data in files}
+
+
+def test_homework_goes_out_one_at_a_time_as_it_is_now(course):
+    course.write({"samples/Ann.ipynb": course.notebook(), "tests/answers.py": "6"})
+    course.write({"solutions/A.ipynb": master("A", "Never committed or released.")})
+    assert course.run("publish", "../public", "A").status == 0
+    files = published(course)
+    assert "Never committed" in files["exercises/A.ipynb"]
+    assert "not out yet" in files["exercises/B.ipynb"]
+    assert not any(re.search("solutions|samples|tests|B.json", name) for name in files)
+
+    (course.folder / "book/old.md").unlink()
+    course.write({"../public/CNAME": "Not ours"})
+    assert "has the book and A, B" in course.run("publish", "../public", "B").out
+    files = published(course)
+    assert "Prove it." in files["exercises/B.ipynb"]
+    assert "book/old.md" not in files and "CNAME" in files
+    course.run("publish", "../public")
+    assert published(course) == files
+
+
+def test_a_folder_that_has_or_had_answers_or_other_files_is_refused(course):
+    course.write({"../other/notes.txt": "Mine", "../clone/solutions/A.ipynb": "6"})
+    who = ["-c", "user.name=Sample", "-c", "user.email=sample@example.org"]
+    commit = [*who, "commit", "-m", "Sample"]
+    for step in [["init"], ["add", "."], commit, ["rm", "-r", "solutions"], commit]:
+        git = ["git", "-C", course.folder.parent / "clone", *step]
+        subprocess.run(git, check=True, capture_output=True)
+    assert "git history" in course.run("publish", "../clone").err
+    assert "is not empty" in course.run("publish", "../other").err
+    assert "must lie outside" in course.run("publish", "inside").err
+    course.write({"book/draft.ipynb": master("A")})
+    assert "draft.ipynb holds answers" in course.run("publish", "../public").err
+    assert not (course.folder.parent / "public").exists()
+
+
+def test_the_real_copy_has_no_answer_and_every_page_of_the_book(
+    tmp_path, copy_project, monkeypatch, docnames
+):
+    monkeypatch.chdir(copy_project())
+    assert homework("publish", tmp_path, NAME).status == 0
+    assert all(any(tmp_path.glob(f"{docname}.*")) for docname in docnames)
+    everything = b"".join(snapshot(tmp_path).values()).decode(errors="replace")
+    for path in ROOT.glob("solutions/*.ipynb"):
+        rubrics = re.findall(r"\*\*Rubric\.\*\*.{40}", path.read_text("utf-8"))
+        assert rubrics and not any(rubric in everything for rubric in rubrics)
+    assert (tmp_path / ".ci/run").stat().st_mode & 0o100
+
+
+def test_check_uses_the_later_of_two_versions_and_says_that_they_differ(
+    small, monkeypatch
+):
+    folder = outline.outlines_folder(small.folder)
+    small.write({"old.ipynb": small.notebook()})
+    old = outline.released_outlines(folder)
+    small.write({"solutions/A.ipynb": master("A", "Prove another thing.")})
+    small.run("release")
+    small.write({"new.ipynb": small.notebook()})
+    new = outline.released_outlines(folder)
+    for package, name, remark in [
+        (old, "new", "the notebook's checks"),
+        (new, "old", "again on its page: proof"),
+        ({}, "new", ""),
+    ]:
+        monkeypatch.setattr(check, "released_outlines", package.copy)
+        found = check.prepare(small.folder / f"{name}.ipynb")
+        assert found.outline.version == new["A"].version != old["A"].version
+        assert remark in "".join(found.remarks) and bool(remark) == bool(found.remarks)
