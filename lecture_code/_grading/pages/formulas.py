@@ -2,27 +2,32 @@
 
 import atexit
 import json
+import os
 import re
+import subprocess
+import sys
+import threading
+import time
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cache
 from html import escape
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
 import nh3
 
+from .. import HomeworkError
 from .cache import remembered
 
-MAX_SECONDS = 10
+# For one formula, and for all of one person's.
+MAX_SECONDS, MAX_TOTAL_SECONDS = 10, 60
 MAX_DRAWING = 500_000
 
 _DEFINITION = re.compile(
     r"\\(def|let|(re)?new(command|environment)|Declare\w+|definecolor)(?![a-zA-Z])"
 )
-_MATHJAX = (
-    "startup core adaptors/liteDOM input/tex-full output/svg output/svg/fonts/tex"
-)
+_ONE_AT_A_TIME = threading.Lock()
 _TAGS = {"svg", "g", "use", "path", "rect", "line", "polygon", "ellipse", "text"}
 _ATTRIBUTES = """viewBox preserveAspectRatio width height x y x1 y1 x2 y2 cx cy rx ry d
     points transform fill stroke stroke-width stroke-dasharray stroke-linecap font-size
@@ -36,7 +41,7 @@ class Typesetter:
     def __init__(self, earlier: Sequence[str] = ()) -> None:
         self._definitions = [tex for tex in earlier if _DEFINITION.search(tex)]
         self._glyphs: dict[str, str] = {}
-        self._gave_up = False
+        self._spent = 0.0
 
     def html(self, tex: str, display: bool) -> str:
         """Return a formula, or its source and the reason if it cannot be set."""
@@ -63,27 +68,28 @@ class Typesetter:
         return paths and f"{start}<defs>{paths}</defs></svg>"
 
     def _set(self, tex: str, display: bool) -> dict[str, Any]:
-        if not self._gave_up:
+        if self._spent < MAX_TOTAL_SECONDS:
+            start = time.monotonic()
             formula = [tex, display, self._definitions]
             key = json.dumps(formula).encode()
             try:
                 return json.loads(remembered("formula", key, lambda: _draw(formula)))
             except TimeoutError:
-                self._gave_up = True
+                self._spent = MAX_TOTAL_SECONDS
+            finally:
+                self._spent += time.monotonic() - start
         return {"error": "typesetting took too long"}
 
 
 def _draw(formula: list[Any]) -> bytes:
-    from py_mini_racer import JSEvalException
-
-    engine = _engine()
-    try:
-        result = engine.call("typeset", *formula, timeout_sec=MAX_SECONDS)
-    except JSEvalException:  # Out of time or memory, and in no state to go on.
-        _engine.cache_clear()
-        atexit.unregister(engine.close)
-        engine.close()
-        raise TimeoutError from None
+    with _ONE_AT_A_TIME:
+        engine = _engine(os.getpid())
+        with suppress(BrokenPipeError):
+            print(json.dumps([formula, MAX_SECONDS]), file=engine.stdin, flush=True)
+        if not (reply := engine.stdout.readline()):  # It ran out of time or memory.
+            _engine.cache_clear()
+            raise TimeoutError
+    result = json.loads(reply)
     if len(result.get("drawing", "")) > MAX_DRAWING:
         result = {"error": "too large to typeset"}
     if "drawing" in result:
@@ -107,16 +113,19 @@ def _local(tag: str, attribute: str, value: str) -> str | None:
 
 
 @cache
-def _engine() -> Any:
-    from py_mini_racer import MiniRacer
-
-    engine = MiniRacer()
-    atexit.register(engine.close)
-    engine.set_hard_memory_limit(300_000_000)
-    # There is no page to start on, so MathJax is only to define its classes.
-    engine.eval("var MathJax = {startup: {ready() {}}}")
-    folder = files("sphinx-mathjax-offline") / "static" / "mathjax"
-    scripts = [folder / f"{name}.js" for name in _MATHJAX.split()]
-    for script in [*scripts, Path(__file__).parent / "web" / "typeset.js"]:
-        engine.eval(script.read_text("utf-8") + "\n;0")
+def _engine(owner: int) -> Any:
+    """Start MathJax for the process `owner`. It ends when its input is closed."""
+    engine: Any = subprocess.Popen(
+        [sys.executable, "-P", Path(__file__).with_name("mathjax_engine.py")],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        text=True,
+    )
+    atexit.register(engine.kill)
+    if not engine.stdout.readline():
+        raise HomeworkError(
+            "MathJax did not start; install lecture-code[grading] again, "
+            "for mini-racer and sphinx-mathjax-offline"
+        )
     return engine

@@ -36,6 +36,8 @@ _CODE_OR_FORMULA = re.compile(
     re.VERBOSE | re.DOTALL | re.MULTILINE,
 )
 _KINDS = ["display", "spaced", "inline", "brackets", "parentheses", "environment"]
+# A screenshot's name has spaces, which Markdown allows only between angle brackets.
+_SPACED_PICTURE = re.compile(r'(!\[[^][\n]*\]\()([^\s<>()"]+ [^\n<>()"]{1,200}\w)\)')
 _PLACE = re.compile("\ue000([0-9]{1,6})\ue001")
 _OTHER_TAG = re.compile(rf"<(?!!--|/?(?:{'|'.join(sorted(TAGS))})[\s/>])", re.I)
 _MAX_NESTING = 5
@@ -92,6 +94,7 @@ def render(
 
     # Colab puts a pasted photograph into the text itself.
     source = media.shortened(_DATA_ADDRESS.sub(attach, source), "a text")
+    source = _SPACED_PICTURE.sub(r"\1<\2>)", source)
     text = _Text()
 
     def fill(words: str, is_code: bool) -> str:

@@ -55,13 +55,15 @@ def pdf_pages(data: bytes) -> tuple[list[bytes], int]:
 
     def draw() -> bytes:
         command = [sys.executable, "-P", str(Path(__file__).with_name("pdf_pages.py"))]
-        return subprocess.run(
-            command, input=data, capture_output=True, timeout=PDF_SECONDS, check=True
-        ).stdout
+        with suppress(subprocess.TimeoutExpired):
+            return subprocess.check_output(
+                command, input=data, stderr=subprocess.DEVNULL, timeout=PDF_SECONDS
+            )
+        return b'{"pages": [], "total": 0}'  # So that no later run waits for it.
 
     try:
         drawn = json.loads(remembered("pdf", data, draw))
-    except subprocess.SubprocessError:
+    except subprocess.CalledProcessError:
         return [], 0
     return [base64.b64decode(page) for page in drawn["pages"]], drawn["total"]
 

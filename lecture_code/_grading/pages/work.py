@@ -18,6 +18,7 @@ STYLE = Path(__file__).with_name("work.css").read_text("utf-8")
 MAX_EMBEDDED_FILE = 5_000_000
 
 _WIDGET = "application/vnd.jupyter.widget-view+json"
+_WIDGET_TEXT = re.compile(r"^([HV]Box|interactive)\(children=", re.MULTILINE)
 _COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*[a-zA-Z]")
 # Any other file ends in .bin, so that neither a browser nor a double click runs it.
 _DOCUMENTS = "pdf docx odt rtf pptx xlsx ods pages zip npy npz heic tif tiff ipynb"
@@ -85,8 +86,8 @@ def _cell(cell: ShownCell, media: Media, typesetter: Typesetter | None) -> str:
         again += picture or media.missing("a damaged picture")
     outputs = [_output(bundle, media, typesetter) for bundle in cell.saved]
     saved = "".join(filter(None, outputs))
-    is_lost = None in outputs
-    if is_lost and not cell.pictures and "<img " not in saved:
+    is_lost = None in outputs or (not saved and _WIDGET_TEXT.search(cell.text))
+    if is_lost and not cell.pictures:
         saved += media.missing("a widget or other live output, with no picture of it")
     if not saved or not again:
         return code + f'<div class="outputs">{saved or again}</div>'
@@ -127,7 +128,8 @@ def _output(
             if picture := media.picture(data, "What this cell drew"):
                 return picture
     if _WIDGET in bundle:
-        return None
+        is_progress_bar = re.search(r"%\||it/s", bundle.get("text/plain", ""))
+        return "" if is_progress_bar else None
     if "text/html" in bundle:
         source = bundle["text/html"]
         if len(as_typed(source)) > 1_000_000:

@@ -206,9 +206,7 @@
   }
 
   function addHalf() {
-    // With no mark just typed, this is a half and no more.
-    const isTyped = mark.value.trim() && wasEdited;
-    const whole = isTyped ? marks.parse(mark.value) : 0;
+    const whole = marks.parse(mark.value || "0");
     confirm(whole === null ? undefined : Math.floor(whole) + 0.5);
   }
 
@@ -239,7 +237,8 @@
 
   /** @type {Record<string, () => void>} */
   const commands = {
-    f: () => confirm(sheet.maximum),
+    // Not for the f of a comment that is being typed in the wrong field.
+    f: () => confirm(/\p{L}/u.test(mark.value) ? undefined : sheet.maximum),
     h: addHalf,
     c: () => comment.focus(),
     r: () => part("reuse").querySelector("button")?.focus(),

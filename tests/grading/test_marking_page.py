@@ -1,0 +1,200 @@
+"""The marking page, opened from a folder in Chromium."""
+
+import csv
+import io
+import re
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from PIL import Image
+from playwright.sync_api import expect
+
+from lecture_code._grading.pages.marking import Answer, write_marking_page
+from lecture_code._grading.pages.work import files_html
+
+ANN, BOB, CAT = (
+    Answer(name, f"<p>Proof {number}</p>", [], None, "", "v1")
+    for number, name in enumerate(["Ann", "Bob", "Cat"])
+)
+
+
+@pytest.fixture
+def context(browser):
+    with browser.new_context(viewport={"width": 1280, "height": 680}) as context:
+        errors = []
+        context.on("weberror", lambda error: errors.append(error.error))
+        yield context
+    assert not errors
+
+
+@pytest.fixture
+def visit(context, tmp_path):
+    """Return a function that writes the page and opens it in a new tab."""
+
+    def visit(answers=(ANN, BOB, CAT), book_id="book"):
+        path = write_marking_page(
+            tmp_path,
+            book_id=book_id,
+            homework="02_sine",
+            question="proof",
+            title="1. A proof",
+            statement="Show it.\n```{dropdown} Hint\nThink.\n```",
+            rubric="One point a step.",
+            maximum=12.0,
+            answers=iter(answers),
+            others={"proof": "1. A proof", "plot": "2. A plot"},
+        )
+        page = context.new_page()
+        page.goto(path.as_uri())
+        return page
+
+    return visit
+
+
+def downloaded(page):
+    page.fill("#marker", "Zoë K")
+    with page.expect_download() as download:
+        page.click("#download")
+    assert download.value.suggested_filename == "marks-02_sine-proof-Zoë_K.csv"
+    text = Path(download.value.path()).read_bytes().decode()
+    header = "student,question,max,mark,comment,marker,time,replaces,answer,homework"
+    assert text.startswith(f"\ufeff{header}\r\n")
+    return list(csv.DictReader(io.StringIO(text[1:], newline="")))
+
+
+def labels(page):
+    return page.locator("#students option").all_text_contents()
+
+
+def test_three_keys_mark_an_answer_and_the_file_holds_the_marks(visit):
+    others = [replace(ANN, student=name) for name in ["Dan", "Eve"]]
+    page = visit([ANN, BOB, CAT, replace(others[0], points=2.0), others[1]])
+    page.keyboard.type('c=1, "no"\nwhy\'s é')
+    page.keyboard.press("Escape")
+    page.keyboard.type("10\n" + "r211h" + "f")
+    expect(page.locator("#progress")).to_have_text("4 of 5 marked")
+    expect(page.locator("#unsent")).to_have_text("3 not yet downloaded")
+    page.keyboard.type("p\n")  # Confirms Dan's.
+    page.click("#download")
+    expect(page.locator("#marker")).to_be_focused()
+    rows = downloaded(page)
+    assert [(r["student"], r["mark"], r["comment"], r["replaces"]) for r in rows] == [
+        ("Ann", "10", "'=1, \"no\"\nwhy's é", ""),
+        ("Bob", "11.5", "why's é", ""),
+        ("Cat", "12", "", ""),
+        ("Dan", "2", "", "2"),
+    ]
+    same = {"question": "proof", "max": "12", "marker": "Zoë K", "answer": "v1"}
+    assert rows[0].items() >= (same | {"homework": "02_sine"}).items()
+    assert re.fullmatch(r"[\d-]{10}T[\d:]{8}\.\d{3}Z", rows[0]["time"])
+    expect(page.locator("#unsent")).to_have_text("Nothing new")
+
+
+def test_a_bad_mark_is_refused_and_a_mark_can_be_taken_back(visit):
+    page = visit()
+    for keys in ["13\n", "-1\n", "12h", "1e1\n", "99n", "so f"]:
+        page.keyboard.type(keys)
+        expect(page.locator("#message")).to_contain_text("from 0 to 12")
+        assert page.input_value("#students").startswith("Ann")
+    page.keyboard.type("2,5\np")
+    assert labels(page)[0] == "Ann: 2.5"
+    page.keyboard.press("Backspace")
+    page.keyboard.press("Enter")
+    assert labels(page)[0] == "Ann: unmarked"
+
+
+def test_nothing_is_lost_to_a_closed_tab_or_a_second_tab(visit):
+    first, second = visit(), visit()
+    second.keyboard.type("nn")
+    first.keyboard.type("1\n")
+    second.keyboard.type("3\ncHalf a tho")
+    expect(first.locator("#progress")).to_have_text("2 of 3 marked")
+    first.close()
+    second.close()
+    page = visit()
+    assert labels(page) == ["Ann: 1", "Bob: unfinished", "Cat: 3"]
+    assert page.input_value("#comment") == "Half a tho"
+    assert labels(visit(book_id="another"))[0] == "Ann: unmarked"
+
+
+def test_a_stored_mark_gives_way_to_newer_work_and_newer_marks(visit):
+    page = visit()
+    page.keyboard.type("1\n2\n3\n")
+    downloaded(page)
+    page = visit(
+        [replace(ANN, version="v2"), replace(BOB, points=7), replace(CAT, points=3)]
+    )
+    assert labels(page) == ["Ann: needs a second look", "Bob: 7", "Cat: 3"]
+    page.keyboard.type("u")
+    expect(page.locator("#notice")).to_contain_text("changed since you gave it 1")
+    page.keyboard.type("\n")
+    assert [row["answer"] for row in downloaded(page)] == ["v2", "v1", "v1"]
+    # The instructor clears a mark that the gradebook had taken.
+    assert labels(visit())[2] == "Cat: unmarked"
+
+
+def test_marking_goes_on_with_a_warning_if_storage_fails(visit, context):
+    context.add_init_script("Storage.prototype.setItem = () => { throw Error() }")
+    page = visit()
+    expect(page.locator("#warning")).to_contain_text("not storing")
+    page.keyboard.type("4\n")
+    assert [row["mark"] for row in downloaded(page)] == ["4"]
+
+
+def test_an_answer_that_cannot_be_loaded_cannot_be_marked(visit, tmp_path):
+    page = visit()
+    for path in tmp_path.glob("answers/proof/*"):
+        path.unlink()
+    page.keyboard.type("n")
+    expect(page.locator("#answer")).to_contain_text("missing")
+    page.keyboard.type("0\n")
+    expect(page.locator("#progress")).to_have_text("0 of 3 marked")
+
+
+def test_markup_is_inert_even_if_it_were_not_cleaned(visit):
+    run = "document.title = 'ran'"
+    markup = f'</script><script>{run}</script><img src=x onerror="{run}">'
+    page = visit([Answer(markup, markup, [markup], 1, markup, markup)])
+    page.wait_for_selector("#answer img", state="attached")
+    page.evaluate("document.querySelector('#answer img').decode().catch(() => {})")
+    assert page.title() == "Marking: 1. A proof"
+    assert page.inner_text("#notes li") == page.input_value("#comment") == markup
+
+
+def test_a_class_of_300_loads_one_answer_at_a_time_and_can_be_nameless(visit, tmp_path):
+    def answers():
+        for number in range(300):
+            name, path = f"Pupil {number:03}", tmp_path / "photograph"
+            Image.new("RGB", (40 + number, 30), "teal").save(path, "JPEG")
+            files = {f"{name}.jpg": path, f"{name}.docx": tmp_path / "gone"}
+            html = f"<p>No. {number}</p>" + files_html(files, tmp_path / "files")
+            yield Answer(name, html, [f"{name} was late"], None, "", "v1")
+
+    page = visit(answers())
+    page.keyboard.type("1\n2\n")
+    expect(page.locator("#answer")).to_contain_text("Pupil 002.jpg")
+    expect(page.locator("img")).to_have_js_property("naturalWidth", 42)
+    page.check("#hide")
+    seen = []
+    for _ in range(4):
+        seen.append(int(page.inner_text("#answer > p").split()[1]))
+        assert "Pupil" not in page.inner_text("body")
+        page.keyboard.type("f")
+    assert seen != sorted(seen)
+    full = {int(row["student"][6:]) for row in downloaded(page) if row["mark"] == "12"}
+    assert full == set(seen)
+
+
+def test_the_page_is_accessible_and_fits_a_laptop(visit):
+    page = visit(
+        [replace(ANN, html="<p>Line</p>" * 99, notes=["Late"], comment="Why?")]
+    )
+    page.wait_for_selector("#answer p")
+    results = Axe().run(page)
+    assert not results.violations_count, results.generate_report()
+    for part in ["#mark", "#download", "#keys", "aside"]:
+        expect(page.locator(part)).to_be_in_viewport(ratio=0.99)
+    page.keyboard.press("PageDown")
+    assert page.evaluate("document.getElementById('reading').scrollTop") > 200
