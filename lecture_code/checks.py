@@ -12,6 +12,7 @@ AssertionError: Your area is twice the expected value: 6.2832 against 3.1416.
 """
 
 import copy
+import functools
 import sys
 import textwrap
 from collections.abc import Callable
@@ -22,6 +23,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from .activations import hermite, leaky_relu
 from .activations.interface import Activation
 
 __all__ = ["agree", "attempt", "call", "compare", "mean"]
@@ -36,6 +38,19 @@ _RATIOS = {
     -1: "minus",
     2**0.5: "√2 times",
     2**-0.5: "1/√2 times",
+}
+# Making and evaluating an activation. `normalized` is left out: it takes an integral.
+_ALLOWED = {
+    getattr(member, "fget", member).__code__
+    for member in [
+        hermite,
+        leaky_relu,
+        Activation.__init__,
+        Activation.__call__,
+        Activation.__repr__,
+        vars(Activation)["derivative"],
+        vars(Activation)["name"],
+    ]
 }
 
 
@@ -97,11 +112,18 @@ def mean(what: str, samples: ArrayLike, expected: ArrayLike) -> None:
     _report(what, excess.size, parts, bool((excess <= 0).all()))
 
 
+def _failure(message: str) -> AssertionError:
+    """An error that Jupyter shows as its message alone, with no traceback."""
+    error = AssertionError(message)
+    vars(error)["_render_traceback_"] = functools.partial(list, [message])
+    return error
+
+
 def _alike(what: str, first: ArrayLike, second: ArrayLike) -> list[NDArray[Any]]:
     """Two arrays of one shape. A single number stands for an array of its copies."""
     arrays = np.squeeze(first), np.squeeze(second)
     if all(each.ndim for each in arrays) and arrays[0].shape != arrays[1].shape:
-        raise AssertionError(f"{what}: shapes {np.shape(first)} and {np.shape(second)}")
+        raise _failure(f"{what}: shapes {np.shape(first)} and {np.shape(second)}")
     return [each * 1.0 for each in np.broadcast_arrays(*arrays)]
 
 
@@ -112,7 +134,7 @@ def _number(value: Any) -> str:
 def _report(what: str, count: int, parts: list[str], passed: bool) -> None:
     title, values = what + f" (worst of {count:,})" * (count > 1), ", ".join(parts)
     if not passed:
-        raise AssertionError(f"{title}: {values}, which are too far apart")
+        raise _failure(f"{title}: {values}, which are too far apart")
     print(title + (": " if len(title + values) < _COLUMNS - 1 else ":\n  ") + values)
 
 
@@ -169,21 +191,28 @@ def attempt(
 def call(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
     """Return ``function(*args, **kwargs)``, provided that it does its own work.
 
-    The function may evaluate an activation and draw from ``datasets``. It gets copies
-    of any arrays, so that it cannot spoil them for the comparison that follows.
+    The function may make and evaluate activations, and sample from ``datasets``. It
+    gets a copy of each argument that is an array, so that it cannot spoil that for the
+    comparison that follows.
 
     Raises
     ------
     AssertionError
-        If the function calls anything else in ``lecture_code``, or returns nothing.
+        If the function calls anything else in ``lecture_code``, or returns nothing,
+        or is not a function.
     """
-    borrowed = []
+    if not callable(function):
+        kind = type(function).__name__
+        raise _failure(f"A function was expected, but yours is of type {kind}.")
+    borrowed, home = [], getattr(function, "__globals__", None)
 
     def watch(frame: FrameType, event: str, argument: object) -> None:
-        if _is_ours(frame) and not _is_ours(frame.f_back) and not _is_allowed(frame):
+        enters_package = _is_ours(frame) and not _is_ours(frame.f_back)
+        if enters_package and not _is_allowed(frame, home):
             borrowed.append(frame.f_code.co_qualname.removesuffix(".__init__"))
 
-    args = tuple(a.copy() if isinstance(a, np.ndarray) else a for a in args)
+    args = tuple(map(_copy_if_array, args))
+    kwargs = {name: _copy_if_array(value) for name, value in kwargs.items()}
     previous = sys.gettrace()
     sys.settrace(watch)
     try:
@@ -192,13 +221,17 @@ def call(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
         sys.settrace(previous)
     name = getattr(function, "__name__", "your function")
     if borrowed:
-        raise AssertionError(
+        raise _failure(
             f"`{name}` hands its work to `lecture_code` ({borrowed[0]}). "
             "Write it yourself, with NumPy and SciPy."
         )
     if result is None:
-        raise AssertionError(f"`{name}` returned nothing. Is a `return` missing?")
+        raise _failure(f"`{name}` returned nothing. Is a `return` missing?")
     return result
+
+
+def _copy_if_array(value: Any) -> Any:
+    return value.copy() if isinstance(value, np.ndarray) else value
 
 
 def compare(
@@ -215,7 +248,7 @@ def compare(
     Parameters
     ----------
     yours, expected
-        Numbers, or arrays of one shape.
+        Numbers, or arrays of one shape. An array with one entry passes for a number.
     what, against
         What to call them, such as "your kernel" and "the sampled value".
     tolerance
@@ -226,7 +259,7 @@ def compare(
     """
     if fault := _fault(yours, np.asarray(expected, dtype=float), against, tolerance):
         hint = "" if fault.startswith("has shape") else hint
-        raise AssertionError(f"{what[:1].upper()}{what[1:]} {fault}. {hint}".strip())
+        raise _failure(f"{what[:1].upper()}{what[1:]} {fault}. {hint}".strip())
 
 
 def _fault(yours: Any, expected: NDArray[Any], against: str, tolerance: float) -> str:
@@ -236,6 +269,8 @@ def _fault(yours: Any, expected: NDArray[Any], against: str, tolerance: float) -
         return f"is a {type(yours).__name__}, not a number or an array of numbers"
     if np.iscomplexobj(found):
         return "is not real"
+    if expected.ndim == 0 and found.size == 1:
+        found = found.reshape(())
     if found.shape != expected.shape:
         if expected.ndim == 0:
             return f"has shape {found.shape}, but should be a single number"
@@ -271,13 +306,14 @@ def _is_ours(frame: FrameType | None) -> bool:
     return module.partition(".")[0] == __package__ and module != __name__
 
 
-def _is_allowed(frame: FrameType) -> bool:
-    """Say whether a call into the package is one that a student's function may make."""
+def _is_allowed(frame: FrameType, home: object) -> bool:
+    """Say whether a student's code, with the globals `home`, may make this call."""
     if _module(frame) in (__package__, __name__) or "._grading" in _module(frame):
         return True  # Looking a name up, or printing while being graded.
     caller: FrameType | None = frame
-    while caller:
-        if caller.f_code is Activation.__call__.__code__:
+    # An allowed call may come back into the package through a library.
+    while caller and caller.f_globals is not home:
+        if caller.f_code in _ALLOWED:
             return True
         if _module(caller) == f"{__package__}.datasets":
             return True

@@ -1,8 +1,10 @@
 """Other answers to each coded question: right ones, and plausible wrong ones.
 
-`RIGHT` has the body of a function written differently from the master's. `BORROWED`
-has a body that gets the right values out of `lecture_code`, where it has them. `WRONG`
-has slips, each a replacement in the master's answer.
+`RIGHT` has the body of a function written differently from the master's, and
+`ALSO_RIGHT` has more. An answer that was once right stays right, so never edit these,
+and before you change a master's answer, add it to `ALSO_RIGHT`. `BORROWED` has a body
+that gets the right values out of `lecture_code`, where it has them. `WRONG` has slips,
+each a replacement in the master's answer.
 """
 
 RIGHT = {
@@ -161,6 +163,53 @@ RIGHT = {
     """,
 }
 
+ALSO_RIGHT = {
+    ("convergence_rate", "an array of one entry"): """
+        return np.polyfit(np.log(widths), np.log(errors), 1)[:1]
+    """,
+    ("wave_constant", "a 1 × 1 array"): """
+        one = np.ones((1, 1))
+        return wave_kernel(one, one, 1, frequency, phase, 0) ** -0.5
+    """,
+    ("leaky_constant", "the package's leaky ReLU"): """
+        return np.mean(lc.activations.leaky_relu(slope)([-1, 1]) ** 2) ** -0.5
+    """,
+    ("truncated_dual", "a table of powers"): """
+        return xi[:, None] ** np.arange(len(coefficients)) @ coefficients**2
+    """,
+    ("activation_with_dual", "the package's polynomials"): """
+        if min(powers) < 0:
+            raise ValueError
+        from lecture_code.activations import hermite
+        return lambda t: sum(c**0.5 * hermite(m)(t) for m, c in enumerate(powers))
+    """,
+    ("min_norm_fit", "NumPy's pseudo-inverse"): """
+        return np.linalg.pinv(features, 1e-12) @ y
+    """,
+    ("min_norm_fit", "SciPy's least squares"): """
+        from scipy.linalg import lstsq
+        return lstsq(features, y, cond=1e-12, lapack_driver="gelsy")[0]
+    """,
+    ("ridge_fit", "the normal equations"): """
+        penalty = ridge * np.eye(features.shape[1])
+        return np.linalg.inv(features.T @ features + penalty) @ features.T @ y
+    """,
+    ("ridge_fit", "through the Gram matrix"): """
+        gram = features @ features.T
+        return features.T @ np.linalg.solve(gram + ridge * np.eye(len(y)), y)
+    """,
+    ("peak_width", "an array of one entry"): """
+        medians = np.median(losses, axis=0)
+        return widths[medians == medians.max()]
+    """,
+    ("best_amplitude", "a 1 × 1 array and a number"): """
+        from scipy.stats import multivariate_normal
+        C = gram + ridge * np.eye(len(y))
+        size = y[None] @ np.linalg.solve(C, y[:, None]) / len(y)
+        return size, multivariate_normal(cov=size * C).logpdf(y)
+    """,
+}
+
 BORROWED = {
     "covariance_matrix": """
         identity = lc.activations.hermite(1)
@@ -193,11 +242,9 @@ BORROWED = {
     "hermite_coefficients": """
         return lc.Activation(phi, kinks=[0]).hermite_coefficients(degree)
     """,
-    "activation_with_dual": """
-        if min(powers) < 0:
-            raise ValueError
-        from lecture_code.activations import hermite
-        return lambda t: sum(c**0.5 * hermite(m)(t) for m, c in enumerate(powers))
+    "truncated_dual": """
+        h = lc.activations.hermite
+        return sum(a**2 * h(m).dual(xi) for m, a in enumerate(coefficients))
     """,
     "min_norm_fit": """
         model = lc.KernelRegression(lc.NNGP(lc.activations.hermite(1))).fit(features, y)
@@ -219,6 +266,8 @@ BORROWED = {
 
 WRONG = {
     "covariance_matrix": {
+        "weight scale doubled": ("weight_std**2", "weight_std*2"),
+        "bias scale doubled": ("bias_std**2", "bias_std*2"),
         "bias scale not squared": ("bias_std**2", "bias_std"),
         "bias on the diagonal only": ("bias_std**2", "bias_std**2 * np.eye(2)"),
         "unit norms assumed": (
@@ -227,16 +276,21 @@ WRONG = {
         ),
     },
     "random_features": {
+        "half the width": ("np.sqrt(len(weights))", "(len(weights) / 2)"),
         "no square root": ("np.sqrt(len(weights))", "len(weights)"),
         "scaled by the samples": ("len(weights)", "len(x)"),
         "bias scale left out": ("bias_std * biases", "biases"),
         "scale inside": (
             "preactivations) / np.sqrt(len(weights))",
-            "preactivations / 2)",
+            "preactivations / np.sqrt(len(weights)))",
         ),
     },
     "sampled_kernel": {
+        "divided by the width twice": ("*layer).T", "*layer).T / width"),
+        "weight scale left out": ("phi, weight_std, bias_std)", "phi, 1, bias_std)"),
+        "a variance for a scale": ("weight_std, bias_std)", "weight_std**2, bias_std)"),
         "a fresh layer for z": ("(z, *layer)", "(z, weights[::-1], *layer[1:])"),
+        "global random numbers": ("rng.standard_normal((", "np.random.normal(size=("),
         "no bias": ("biases = rng.standard_normal(width)", "biases = np.zeros(width)"),
         "uniform weights": ("rng.standard_normal((", "rng.uniform(-1, 1, size=("),
         "its own seed": (
@@ -262,32 +316,46 @@ WRONG = {
         ),
     },
     "wave_kernel": {
+        "bias doubled, not squared": ("4 * bias_std**2", "2 * bias_std"),
+        "bias not squared": ("4 * bias_std**2", "4 * bias_std"),
+        "amplitude doubled": ("amplitude**2", "amplitude*2"),
+        "frequency not squared": ("frequency**2", "frequency"),
         "the half is missing": ("amplitude**2 / 2", "amplitude**2"),
         "bias not doubled": ("4 * bias_std", "2 * bias_std"),
         "phase not doubled": ("2 * phase", "phase"),
         "amplitude not squared": ("amplitude**2", "amplitude"),
     },
     "wave_constant": {
+        "a constant": ("return ", "return 1.5209  # "),
+        "phase not doubled": ("2 * phase", "phase"),
+        "the negative root": ("return ", "return -"),
         "the half is missing": ("2 / (1", "1 / (1"),
         "phase ignored": ("np.cos(2 * phase) * ", ""),
         "frequency not squared": ("frequency**2", "frequency"),
     },
     "gaussian_features": {
+        "half the squared bandwidth": ("/ bandwidth", "/ (bandwidth**2 / 2)"),
+        "half the features": (", np.cos(angles)", ""),
         "scaled by 2k": ("len(weights)", "2 * len(weights)"),
         "bandwidth squared": ("/ bandwidth", "/ bandwidth**2"),
         "sines only": ("np.cos(angles)", "np.sin(angles)"),
     },
     "leaky_constant": {
+        "slope halved": ("slope**2", "slope / 2"),
+        "negative slopes clipped": ("slope**2", "max(slope, 0) ** 2"),
         "no square root": ("np.sqrt", ""),
         "slope not squared": ("slope**2", "slope"),
         "the half is missing": ("2 / (1", "1 / (1"),
     },
     "power_constant": {
+        "the power rounded down": ("    return", "    p = int(p)\n    return"),
+        "p for a power of two": ("2 ** (p - 1)", "p"),
         "the whole line": ("2 ** (p - 1)", "2**p"),
         "whole powers only": ("gamma(p + 0.5)", "gamma(int(p) + 0.5)"),
         "the norm itself": ("** -0.5", "** 0.5"),
     },
     "squared_lengths": {
+        "the norm not squared": ("x @ x", "np.linalg.norm(x)"),
         "scaled by the inputs": ("len(weights)", "len(x)"),
         "the input left out": ("lengths = [x @ x]", "lengths = []"),
         "scale inside": ("x) / np.sqrt(len(weights))", "x / np.sqrt(len(weights)))"),
@@ -302,16 +370,26 @@ WRONG = {
         ),
     },
     "truncated_dual": {
+        "the chapter's, for one correlation": (
+            "np.polynomial.polynomial.polyval(xi, coefficients**2)",
+            "np.sum(coefficients**2 * xi[:, None] ** np.arange(len(coefficients)))",
+        ),
+        "the constant left out": ("**2)", "**2) - coefficients[0] ** 2"),
         "not squared": ("coefficients**2", "coefficients"),
         "backwards": ("coefficients**2", "coefficients[::-1] ** 2"),
     },
     "activation_with_dual": {
+        "the coefficients returned": ("return lambda t:", "return scaled  #"),
+        "signs dropped": ("    if np.any", "    powers = abs(powers)\n    if np.any"),
         "no square root": ("np.sqrt(powers / ", "powers * np.sqrt(1 / "),
         "nothing refused": ("np.any(powers < 0)", "False"),
         "zeros refused": ("powers < 0", "powers <= 0"),
         "the physicists' polynomials": ("hermite_e.hermeval", "hermite.hermval"),
     },
     "min_norm_fit": {
+        "only zeros cut off": ("s > 1e-12 * s[0]", "s > 0"),
+        "NumPy's own cut-off": ("return (", "return np.linalg.pinv(features) @ y  # ("),
+        "an absolute cut-off": ("1e-12 * s[0]", "1e-12"),
         "through the Gram matrix": (
             "return (",
             "return features.T @ np.linalg.pinv(features @ features.T) @ y  # (",
@@ -320,11 +398,14 @@ WRONG = {
         "a coarse cut-off": ("1e-12", "1e-6"),
     },
     "ridge_fit": {
+        "a floor under the ridge": ("+ ridge", "+ max(ridge, 1e-12)"),
         "ridge times n": ("+ ridge", "+ len(y) * ridge"),
         "ridge squared": ("+ ridge", "+ ridge**2"),
         "ridge added to s": ("* s / (s**2 + ridge)", "/ (s + ridge)"),
     },
     "losses_by_width": {
+        "small ridges taken for zero": ("ridge > 0", "ridge > 1e-12"),
+        "half the sum": ("np.mean", "0.5 * np.sum"),
         "features not scaled": (" / np.sqrt(k)", ""),
         "the training loss": ("test @ beta - y_test", "train @ beta - y"),
         "a sum for the mean": ("np.mean", "np.sum"),
@@ -336,6 +417,7 @@ WRONG = {
         "the wrong axis": ("axis=0", "axis=1"),
     },
     "posterior": {
+        "small ridges taken for zero": ("+ ridge", "+ ridge * (ridge > 1e-12)"),
         "ridge squared": ("+ ridge", "+ ridge**2"),
         "ridge on every entry": (" * np.eye(n)", ""),
         "amplitude squared": ("amplitude * (", "amplitude**2 * ("),
@@ -347,6 +429,7 @@ WRONG = {
         "a fixed jitter": ("+ ridge", "+ (ridge + 1e-10)"),
     },
     "best_amplitude": {
+        "small ridges taken for zero": ("+ ridge", "+ ridge * (ridge > 1e-12)"),
         "a standard deviation": ("return amplitude", "return amplitude**0.5"),
         "no 2 pi": ("2 * np.pi * ", ""),
         "determinant not halved": ("log_det / 2", "log_det"),
@@ -400,12 +483,31 @@ WRONG = {
     },
 }
 
-# From homework 6 onwards, the visible check catches every slip above but these.
+# The visible check catches every slip above but these, which show only at extremes.
 LEFT_TO_HIDDEN_TESTS = {
+    ("sine_kernel", "overflows"),
+    ("min_norm_fit", "only zeros cut off"),
+    ("min_norm_fit", "NumPy's own cut-off"),
+    ("min_norm_fit", "an absolute cut-off"),
+    ("min_norm_fit", "through the Gram matrix"),
+    ("min_norm_fit", "no cut-off"),
+    ("min_norm_fit", "a coarse cut-off"),
+    ("ridge_fit", "a floor under the ridge"),
+    ("losses_by_width", "small ridges taken for zero"),
+    ("posterior", "small ridges taken for zero"),
+    ("best_amplitude", "small ridges taken for zero"),
     ("posterior", "a fixed jitter"),
     ("best_amplitude", "the determinant itself"),
     ("sine_ntk", "overflows"),
     ("sphere_eigenvalues", "too few points"),
     ("water_level", "small ridges taken for zero"),
     ("predicted_risk", "faint eigenvalues dropped"),
+}
+
+# A hint that asks a question names a mistake. Only these slips may get one.
+ASKED_ABOUT = {
+    ("sampled_kernel", "global random numbers"): "come from `rng`?",
+    ("sampled_kernel", "its own seed"): "come from `rng`?",
+    ("squared_lengths", "scale inside"): "and divide afterwards?",
+    ("hermite_coefficients", "Gauss-Hermite across the kink"): "the kink at 0?",
 }

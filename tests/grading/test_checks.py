@@ -1,9 +1,11 @@
 """The messages of the visible checks."""
 
 import sys
+from unittest import mock
 
 import numpy as np
 import pytest
+from IPython.core.interactiveshell import InteractiveShell
 
 import lecture_code as lc
 from lecture_code import checks
@@ -49,6 +51,43 @@ def test_a_function_may_use_activations_and_data():
     assert checks.call(mine).tolist() == [0, 1]
 
 
+@pytest.mark.parametrize(
+    "mine",
+    [
+        lambda t: lc.activations.leaky_relu(0.1)(t),
+        lambda t: lc.activations.hermite(2)(t),
+        lambda t: lc.activations.tanh.derivative(t),
+        lambda t: lc.Activation(np.tanh)(t),
+        lambda t: lc.Activation(lambda s: lc.activations.relu(s) ** 2, kinks=[0])(t),
+    ],
+)
+def test_a_function_may_make_an_activation(mine):
+    assert np.array_equal(checks.call(mine, RIGHT), mine(RIGHT))
+
+
+@pytest.mark.parametrize(
+    "mine",
+    [
+        lambda: lc.activations.hermite(2).dual(0.5),
+        lambda: lc.activations.leaky_relu(0.1).normalized(),
+        lambda: lc.Activation(np.tanh).hermite_coefficients(2),
+        lambda: lc.Activation(lambda t: lc.activations.relu.dual(np.tanh(t)))(0.5),
+    ],
+)
+def test_an_activations_integrals_are_borrowed(mine):
+    with pytest.raises(AssertionError, match="hands its work"):
+        checks.call(mine)
+
+
+@pytest.mark.parametrize("shape", [(1,), (1, 1)])
+def test_an_array_of_one_entry_is_a_number(shape):
+    checks.compare(np.full(shape, 3.0), 3, "it")
+    with pytest.raises(AssertionError, match="is twice the expected value: 6 against"):
+        checks.compare(np.full(shape, 6.0), 3, "it")
+    with pytest.raises(AssertionError, match="should be a single number"):
+        checks.compare(np.full((2, *shape), 3.0), 3, "it")
+
+
 def test_a_kernel_made_beforehand_is_still_borrowed():
     kernel, tracer = lc.NNGP(lc.activations.sin), sys.gettrace()
     with pytest.raises(AssertionError, match="hands its work"):
@@ -62,4 +101,31 @@ def test_a_missing_return_is_named_and_the_inputs_survive():
 
     with pytest.raises(AssertionError, match="`careless` returned nothing"):
         checks.call(careless, RIGHT)
+    with pytest.raises(AssertionError, match="`careless` returned nothing"):
+        checks.call(careless, x=RIGHT)
     assert RIGHT.any()
+
+
+def test_jupyter_shows_a_traceback_only_for_an_error_in_the_students_code():
+    shell = mock.Mock(call_pdb=False, _get_exc_info=lambda _: sys.exc_info())
+
+    def shown(check):
+        try:
+            check()
+        except AssertionError:
+            InteractiveShell.showtraceback(shell)
+        return shell._showtraceback.call_args.args[-1]
+
+    def mine():
+        raise AssertionError("my own")
+
+    for check, start in [
+        (lambda: checks.compare(2, 1, "it"), "It is twice"),
+        (lambda: checks.call(lambda: None), "`<lambda>` returned nothing"),
+        (lambda: checks.call(RIGHT), "A function was expected"),
+        (lambda: checks.agree("f", ours=1, theirs=2), "f: ours 1"),
+    ]:
+        (line,) = shown(check)
+        assert line.startswith(start)
+    full = shell.InteractiveTB.structured_traceback.return_value
+    assert shown(lambda: checks.call(mine)) is full

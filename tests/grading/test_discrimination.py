@@ -1,119 +1,154 @@
-"""The tests of each coded question tell right answers from wrong ones."""
+"""The tests of each coded question tell right answers from wrong ones.
 
+The masters' cells run in this process, which is far quicker than the grader.
+"""
+
+import json
+import re
 import textwrap
-import threading
+import warnings
+from unittest import mock
 
 import pytest
 
-from lecture_code._grading.masters.master import read_masters
-from lecture_code._grading.masters.outline import find_work, released_outlines
-from lecture_code._grading.notebook import read_cells
-from lecture_code._grading.running.examine import Examination
-from lecture_code._grading.running.sandbox import Sandbox
-from lecture_code._grading.running.scoring import coded_result
-from lecture_code._grading.running.session import Session
+from .answers import (
+    ALSO_RIGHT,
+    ASKED_ABOUT,
+    BORROWED,
+    LEFT_TO_HIDDEN_TESTS,
+    RIGHT,
+    WRONG,
+)
+from .support import ROOT, graded, solved
 
-from .answers import BORROWED, LEFT_TO_HIDDEN_TESTS, RIGHT, WRONG
-from .support import ROOT, Notebook
-
-HOMEWORK_OF = {
-    question: outline.name
-    for outline in released_outlines()
-    for question in outline.questions
-    if outline.sources("check", question)
+MASTERS = {
+    path.stem: {
+        cell["id"]: "".join(cell["source"])
+        for cell in json.loads(path.read_bytes())["cells"]
+    }
+    for path in sorted(ROOT.glob("solutions/*.ipynb"))
+}
+CELLS_OF = {
+    name: cells
+    for cells in MASTERS.values()
+    for name in cells
+    if f"{name}-check" in cells
 }
 
-# Keeps what the right answer returns in the visible check, and then only repeats it.
+# Keeps what the right answer does in the visible check, and then only repeats it.
 HARD_CODE = """
 import itertools
 right, seen = {name}, []
 def {name}(*args):
-    seen.append(right(*args))
+    seen.append(ValueError)
+    seen[-1] = right(*args)
     return seen[-1]
 exec({check!r})
 remembered = itertools.cycle(seen)
 def {name}(*args):
-    return next(remembered)
+    if (result := next(remembered)) is ValueError:
+        raise result
+    return result
 """
 
 
-@pytest.fixture(scope="module")
-def masters():
-    return read_masters(ROOT)
+def hidden_tests(name):
+    cells = CELLS_OF[name]
+    return [cells[key] for key in cells if key.startswith(f"{name}-hidden")]
 
 
-@pytest.fixture(scope="module")
-def attempt(masters):
-    """Return a function that grades one answer, with the others right."""
-    sandbox = Sandbox(60, 2048, isolated=False)
-    with Session(sandbox, threading.Event()) as session:
-
-        def run(name, source):
-            master = masters[HOMEWORK_OF[name]]
-            notebook = Notebook(master.outline.name).solve().put(name, source)
-            work = find_work(read_cells(bytes(notebook)), master.outline)
-            exam = Examination(session, master.outline, work, sandbox.seconds)
-            assert not any(outcome.error for outcome in exam.outcomes)
-            question = master.questions[name]
-            return coded_result(question, exam.check(name), exam), question.points
-
-        yield run
-
-
-def masters_answer(name):
-    return Notebook(HOMEWORK_OF[name]).solve().source(name)
+def attempt(name, answer):
+    """Yield the error of the check, then of each hidden test, or None for a pass."""
+    cells, names = CELLS_OF[name], {}
+    with mock.patch("lecture_code.plots.use_style"):
+        exec(cells["setup"], names)
+    for question in filter(CELLS_OF.__contains__, cells):
+        exec(answer if question == name else cells[question], names)
+    for test in [cells[f"{name}-check"], *hidden_tests(name)]:
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                exec(test, dict(names))
+        except Exception as error:
+            yield error
+        else:
+            yield None
 
 
 def with_body(name, body):
-    signature = masters_answer(name).splitlines()[0]
+    signature = CELLS_OF[name][name].splitlines()[0]
     return signature + textwrap.indent(textwrap.dedent(body), "    ")
 
 
 def test_every_coded_question_has_other_answers():
-    assert RIGHT.keys() == WRONG.keys() == HOMEWORK_OF.keys()
+    assert RIGHT.keys() == WRONG.keys() == CELLS_OF.keys()
 
 
-@pytest.mark.parametrize("name", RIGHT)
-def test_another_right_answer_loses_nothing(attempt, name):
-    result, points = attempt(name, with_body(name, RIGHT[name]))
-    assert (result.score, result.messages) == (points, [])
+@pytest.mark.parametrize(("name", "way"), [*((n, "") for n in RIGHT), *ALSO_RIGHT])
+def test_another_right_answer_loses_nothing(name, way):
+    body = ALSO_RIGHT[name, way] if way else RIGHT[name]
+    assert list(filter(None, attempt(name, with_body(name, body)))) == []
 
 
 @pytest.mark.parametrize(("name", "slip"), [(n, s) for n in WRONG for s in WRONG[n]])
-def test_a_slip_loses_marks(attempt, name, slip):
+def test_a_slip_loses_marks(name, slip):
     old, new = WRONG[name][slip]
-    assert old in masters_answer(name)
-    result, points = attempt(name, masters_answer(name).replace(old, new))
-    assert result.score < points
-    # The slip must have been found by a comparison, and not be a typing error of ours.
-    assert not any(m.startswith(("NameError", "TypeError")) for m in result.messages)
-    if HOMEWORK_OF[name] >= "06":
-        assert bool(result.messages) != ((name, slip) in LEFT_TO_HIDDEN_TESTS)
+    assert old in CELLS_OF[name][name]
+    errors = attempt(name, CELLS_OF[name][name].replace(old, new))
+    error = next(errors)
+    if (name, slip) in LEFT_TO_HIDDEN_TESTS:
+        assert error is None
+        error = next(filter(None, errors), None)
+    # The slip must have been found, and not be a typing error of ours.
+    assert isinstance(error, AssertionError | ValueError)
+    if (name, slip) in ASKED_ABOUT:
+        assert str(error).endswith(ASKED_ABOUT[name, slip])
+    else:
+        assert "?" not in str(error)
 
 
-@pytest.mark.parametrize("name", HOMEWORK_OF)
-def test_hard_coding_the_visible_case_earns_only_the_visible_point(attempt, name):
-    check = Notebook(HOMEWORK_OF[name]).source(f"{name}-check")
-    source = masters_answer(name) + HARD_CODE.format(name=name, check=check)
-    result, _ = attempt(name, source)
-    assert (result.score, result.messages) == (1, [])
+@pytest.mark.parametrize("name", CELLS_OF)
+def test_hard_coding_the_visible_case_earns_only_the_visible_point(name):
+    cells = CELLS_OF[name]
+    answer = cells[name] + HARD_CODE.format(name=name, check=cells[f"{name}-check"])
+    visible, *hidden = attempt(name, answer)
+    assert visible is None and all(hidden)
 
 
 @pytest.mark.parametrize("name", BORROWED)
-def test_calling_the_package_loses_marks(attempt, name):
-    result, _ = attempt(name, with_body(name, BORROWED[name]))
-    assert "hands its work to `lecture_code`" in result.messages[0]
-    # Refusing polynomials that are no duals is that student's own work.
-    assert result.score == (1 if name == "activation_with_dual" else 0)
+def test_calling_the_package_loses_every_mark(name):
+    for error in attempt(name, with_body(name, BORROWED[name])):
+        assert "hands its work to `lecture_code`" in str(error)
 
 
-def test_a_partly_right_answer_earns_part_of_the_marks(attempt):
-    old, new = WRONG["sine_kernel"]["overflows"]
-    result, _ = attempt("sine_kernel", masters_answer("sine_kernel").replace(old, new))
-    assert (result.score, result.hidden_passed, result.hidden_total) == (3, 2, 3)
+def test_a_partly_right_answer_earns_part_of_the_marks(tmp_path):
+    notebook = solved()
+    answer = notebook.source("sine_kernel").replace(*WRONG["sine_kernel"]["overflows"])
+    results = graded(tmp_path, {"Sample.ipynb": notebook.put("sine_kernel", answer)})
+    assert results.scores("Sample")["sine_kernel"] == 3
 
 
-def test_the_missing_half_is_named(attempt):
-    old, new = WRONG["sine_kernel"]["the half is missing"]
-    result, _ = attempt("sine_kernel", masters_answer("sine_kernel").replace(old, new))
-    assert result.messages[0].startswith("Your kernel is twice the sampled value")
+def test_the_missing_half_is_named():
+    name = "sine_kernel"
+    answer = CELLS_OF[name][name].replace(*WRONG[name]["the half is missing"])
+    error = next(attempt(name, answer))
+    assert str(error).startswith("Your kernel is twice the sampled value")
+
+
+@pytest.mark.parametrize("name", CELLS_OF)
+def test_every_hidden_test_has_a_caption_of_one_sentence_without_figures(name):
+    for test in hidden_tests(name):
+        _, caption, code, *_ = test.splitlines()
+        assert re.fullmatch(r"# [A-Z][A-Za-z ,'-]{15,}\.", caption)
+        assert not code.startswith("#")
+
+
+@pytest.mark.parametrize("homework", MASTERS)
+def test_a_master_keeps_the_conventions(homework):
+    cells = MASTERS[homework]
+    assert cells["saving"] == next(iter(MASTERS.values()))["saving"]
+    for key, source in cells.items():
+        # JupyterLab typesets nothing in <details>, and "draw" could be sample or plot.
+        assert not re.search(r"<details|\b[Dd]raw\b", source), key
+        # A bare assert would show a traceback.
+        assert not (key.endswith("-check") and "assert " in source), key
+        assert "\n\n" not in source.partition("**Rubric.**")[2], key
