@@ -115,7 +115,8 @@ def mean(what: str, samples: ArrayLike, expected: ArrayLike) -> None:
 def _failure(message: str) -> AssertionError:
     """An error that Jupyter shows as its message alone, with no traceback."""
     error = AssertionError(message)
-    vars(error)["_render_traceback_"] = functools.partial(list, [message])
+    # Left to itself, JupyterLab breaks a long line in the middle of a word.
+    vars(error)["_render_traceback_"] = functools.partial(textwrap.wrap, message)
     return error
 
 
