@@ -16,7 +16,7 @@ from . import HomeworkError
 from .running.check import prepare
 from .running.sandbox import PACKAGE, Sandbox
 
-_GRADING_EXTRA = ["nbgrader", "nh3", "py_mini_racer", "python_calamine"]
+_GRADING_EXTRA = ["nbgrader", "nh3", "py_mini_racer", "pypdfium2", "python_calamine"]
 
 
 def check(options: Namespace) -> int:

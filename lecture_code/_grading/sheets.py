@@ -8,11 +8,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from bs4 import UnicodeDammit
 from python_calamine import CalamineError, CalamineWorkbook
 
 from . import HomeworkError
-from .files import write_whole
+from .files import decoded, write_whole
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 SHEETS = (".csv", ".tsv", ".txt", *WORKBOOKS)
@@ -83,7 +82,7 @@ def _readings(path: Path) -> Iterator[tuple[list[list[str]] | str, str]]:
         except CalamineError as error:
             yield f"is not a workbook ({error})", ","
         return
-    text = UnicodeDammit(data, user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
+    text = decoded(data)
     # Excel separates with semicolons wherever the comma is the decimal sign.
     for delimiter in ",;\t":
         # Strictly, or a quotation mark left open would swallow the rows below.

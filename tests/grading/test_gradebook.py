@@ -174,7 +174,8 @@ def test_what_release_1_0_wrote_opens_whole(tmp_path):
             assert list(after.items())[: len(row)] == list(row.items())
         assert "Part (b) is missing" in results.page("doejane")
     # Its statements have been reworded since, and are still not taken for answers.
-    assert results.status("doejane") == "graded"
+    assert results.status("doejane").startswith("graded; has an earlier wording of")
+    assert "resubmitted" not in results.status("doejane")
     assert not list(tmp_path.glob("marks/grades-edited*"))
 
 

@@ -167,7 +167,7 @@ def test_a_reworded_question_is_noted_and_is_not_taken_for_an_answer(small):
         small.run("release", "A")
     results = small.grade("class.zip")
     assert small.column("proof") == {"Ann": "0", "Bob": "0"}
-    assert results.status("Ann") == "graded; has another wording of proof"
+    assert results.status("Ann") == "graded; has an earlier wording of proof"
 
     # Kept under another name, the first version still grades those who have it.
     small.write({"solutions/first.ipynb": master("A")})

@@ -90,8 +90,9 @@ class Record:
     # The copies in files/ of every notebook seen, and of the other files by name.
     seen: list[str] = field(default_factory=list)
     others: dict[str, str] = field(default_factory=dict)
-    # Why the last file offered did not replace the work, and what the stamp says.
+    # Why the last file offered did not replace the work.
     kept: str = ""
+    # The questions that the notebook words as an earlier release did.
     reworded: list[str] = field(default_factory=list)
 
     @property

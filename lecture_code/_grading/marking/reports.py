@@ -37,7 +37,7 @@ def write_reports(book: Gradebook, master: Master) -> Reports:
         if changed := [q for q in master.questions if (row.student, q) in outdated]:
             row.notes.append(f"changed after it was marked: {', '.join(changed)}")
 
-    with kept_in(book.folder / ".cache"):
+    with kept_in(book.folder / ".cache.sqlite"):
         pages = _write_feedback(book, master, rows)
         for name in master.written:
             _write_marking(book, master, name, to_mark, outdated)
@@ -115,7 +115,7 @@ def _write_marking(
         remarks = {
             "No notebook could be graded.": record.fault,
             "There is no answer under this question.": not cells,
-            "This student's notebook words the question otherwise.": name
+            "This student has an earlier wording of the question.": name
             in record.reworded,
             f"This answer has changed since it got {number(mark.points)}.": (
                 (row.student, name) in outdated

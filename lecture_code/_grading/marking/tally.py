@@ -127,7 +127,7 @@ def _notes(record: Record, master: Master, marks: dict[str, Mark]) -> list[str]:
         check = "" if record.seen[1:] else ", so check any marks given by hand"
         notes.append(f"resubmitted{check}")
     if record.reworded:
-        notes.append(f"has another wording of {', '.join(record.reworded)}")
+        notes.append(f"has an earlier wording of {', '.join(record.reworded)}")
     if not record.fault and record.master_digest != master_digest(master):
         notes.append("the tests have changed since, so grade this student again")
     for question, mark in marks.items():

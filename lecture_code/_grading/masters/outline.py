@@ -73,16 +73,11 @@ class Outline:
             self, earlier_versions=sorted(versions), earlier_cells=sorted(cells)
         )
 
-    def reworded_since(self, stamp: Mapping[str, Any]) -> list[str]:
-        """Return the questions whose text differs in a notebook with this stamp."""
-        if (theirs := stamped_outline(stamp)) is None:
-            return []
-        texts = {part.digest for part in theirs.parts}
-        changed = {
-            part.question
-            for part in self.parts
-            if part.role in ("text", "code") and part.digest not in texts
-        }
+    def reworded_in(self, cells: list[Cell]) -> list[str]:
+        """Return the questions that these cells state as an earlier release did."""
+        old = [cell for cell in cells if digest(cell.source) in self.earlier_cells]
+        parts = filter(None, map(self.part_for, old))
+        changed = {part.question for part in parts if part.role == "text"}
         return [question for question in self.questions if question in changed]
 
     @property

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from html import escape
 from pathlib import Path, PurePosixPath
 
+from ..files import decoded
 from ..marking.gradebook import ShownCell
 from .formulas import Typesetter
 from .inert import inert
@@ -191,14 +192,8 @@ def _file(name: str, path: Path, media: Media, typesetter: Typesetter | None) ->
 
 
 def _text(data: bytes) -> str | None:
-    if data.startswith((b"\xff\xfe", b"\xfe\xff")):
-        return data.decode("utf-16", errors="replace")
-    if re.search(rb"[\x00-\x08\x0e-\x1a]", data):
-        return None
-    try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return data.decode("cp1252", errors="replace")
+    text = decoded(data)
+    return None if re.search(r"[\x00-\x08\x0e-\x1a]", text) else text
 
 
 def _download(name: str, data: bytes, extension: str, media: Media) -> str:

@@ -68,7 +68,7 @@ class Batch:
         work = find_work(notebook.cells, self.master.outline)
         return replace(
             score(record, work, self.master, self.sandbox, self.cancel),
-            reworded=self.master.outline.reworded_since(notebook.stamp),
+            reworded=self.master.outline.reworded_in(notebook.cells),
             work_digest=record.upload.stored,
             master_digest=master_digest(self.master),
             limits=limits,

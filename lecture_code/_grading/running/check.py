@@ -79,17 +79,16 @@ def prepare(path: Path) -> Check:
 def _newest_outline(notebook: Notebook) -> tuple[Outline, list[str]]:
     """Return the later of the notebook's own outline and the package's."""
     course = released_outlines()
-    if (own := stamped_outline(notebook.stamp)) is None:
-        return identify(notebook, course.values()), []
-    ours = course.get(own.name, own)
-    if ours.version == own.version:
-        return ours, []
-    if own.version not in ours.earlier_versions:
+    own = stamped_outline(notebook.stamp)
+    ours = course.get(own.name, own) if own else identify(notebook, course.values())
+    if own and own.version not in [ours.version, *ours.earlier_versions]:
         return own, [
             "Your notebook and the installed package have different versions of this "
             "homework. These are the notebook's checks."
         ]
-    changed = ", ".join(ours.reworded_since(notebook.stamp))
+    changed = ", ".join(ours.reworded_in(notebook.cells))
+    if not changed and (not own or own.version == ours.version):
+        return ours, []
     return ours, [
         "This homework has been revised since you got it. These are the new checks."
         + (f" Read these questions again on its page: {changed}." if changed else "")
