@@ -9,12 +9,13 @@ parts:
     chapters:
       - file: book/01_introduction
       - file: book/02_random_features
+        title: "2. Random features"
       - file: book/03_dual_activations
       - file: book/04_overparameterization
+        title: "4. Over-parameterization"
       - file: book/05_discussion
       - file: book/a_relu_dual
       - file: book/b_relu_experiment
-      - file: book/differences
   - caption: "Part II: Going further"
     chapters:
       - file: book/06_gaussian_process
@@ -31,18 +32,28 @@ parts:
   - caption: Homework
     chapters:
       - file: exercises/01_gaussian_covariance
+        title: "Homework 1: Covariance"
       - file: exercises/02_sine_nngp
+        title: "Homework 2: The sine kernel"
       - file: exercises/03_relu_normalization
+        title: "Homework 3: Normalising"
       - file: exercises/04_dual_properties
+        title: "Homework 4: Duals"
       - file: exercises/05_double_descent
+        title: "Homework 5: The peak"
       - file: exercises/06_gaussian_process_ntk
+        title: "Homework 6: Error bars, NTK"
       - file: exercises/07_learning_curves
+        title: "Homework 7: Learning curves"
       - file: book/project
+        title: "Project"
       - file: book/project_start
+        title: "Project: starting notebook"
   - caption: For looking things up
     chapters:
       - file: book/notation
       - file: book/glossary
+      - file: book/differences
       - file: book/references
   - caption: Guide
     chapters:

@@ -57,6 +57,40 @@ def test_each_turn_has_a_solution_that_must_pass_the_same_check(path):
         assert "hide-cell" in solution.metadata.tags
 
 
+def minutes_needed(cells):
+    """The rule that the front page states."""
+    prose = "\n\n".join(c.source for c in cells if c.cell_type == "markdown")
+    code = [c for c in cells if c.cell_type == "code"]
+    unread = r"\$\$.*?\$\$|\]\(.*?\)|^```+(\{.*?\})?|^:\w+:.*?$"
+    words = re.sub(unread, "", prose, flags=re.DOTALL | re.MULTILINE).split()
+    lines = sum(len(c.source.splitlines()) for c in code if not c.metadata.get("tags"))
+    short = prose.count("$$") // 2 + prose.count(":class: question")
+    long = prose.count(":class: turn") + prose.count("{exercise}")
+    long += sum("lc.labs." in c.source for c in code)
+    return len(words) / 100 + lines / 10 + 2 * short + 5 * long
+
+
+def minutes_allowed(path):
+    (minutes,) = re.findall(r"Allow (\d+) minutes", text(path))
+    return int(minutes)
+
+
+@pytest.mark.parametrize(
+    "path", sorted(BOOK.glob("[0-9ab]*.ipynb")), ids=lambda path: path.stem
+)
+def test_the_time_allowed_follows_the_rule(path):
+    """Times are rounded up to tens, and a small edit need not change one."""
+    needed = minutes_needed(cells(path))
+    assert needed - 5 < minutes_allowed(path) < needed + 15
+
+
+def test_the_routes_add_up_their_chapters():
+    stated = re.findall(r"chapters take about (\d+) hours", text(BOOK / "index.ipynb"))
+    routes = (BOOK.glob(each) for each in ["0[1-5]*.ipynb", "[0-9]*.ipynb"])
+    hours = [round(sum(map(minutes_allowed, route)) / 60) for route in routes]
+    assert list(map(int, stated)) == hours
+
+
 def test_every_visible_check_shows_something(site, docnames):
     silent = []
     for name in (name for name in docnames if name.startswith("book/")):
