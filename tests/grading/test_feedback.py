@@ -43,7 +43,7 @@ def test_the_page_has_only_our_own_elements(page_path):
     found = elements(page_path.read_text("utf-8"))
     assert [tag for tag, _ in found if tag in ("script", "style")] == ["style"]
     sources = [attributes["src"] for tag, attributes in found if tag == "img"]
-    assert len(sources) == 3 and all(s.startswith("data:image/") for s in sources)
+    assert len(sources) == 4 and all(s.startswith("data:image/") for s in sources)
 
 
 def test_in_a_browser_the_page_runs_nothing_and_fits_a_phone(page_path, browser):

@@ -119,7 +119,8 @@ def sine_kernel(x, z):
     notebook = solved().add(spy, after="sine_kernel").add("print('last', seen)")
     results = graded(tmp_path, {"spy.ipynb": notebook})
     assert results.scores("spy") == FULL | {"sine_kernel": 3}
-    assert "last []" in results.page("spy") and "41.0" not in results.page("spy")
+    page = results.page("spy")
+    assert "last [[[0.6, 0.8]" in page and "[30.0, 41.0]" not in page
 
 
 def test_without_bubblewrap_the_flag_is_required(tmp_path, monkeypatch):
