@@ -300,15 +300,6 @@ class _Scaled(_Builtin):
         return self._phi._output_sin(p, sign)
 
 
-def require_activation(phi: object) -> None:
-    """Refuse anything that is not an `Activation`."""
-    if not isinstance(phi, Activation):
-        raise TypeError(
-            f"phi must be an Activation, not {phi!r}: take one from lc.activations, "
-            "such as relu or leaky_relu(0.1), or wrap a function as lc.Activation(f)"
-        )
-
-
 def _require_activation(phi: object) -> None:
     """Refuse anything that is not an `Activation`."""
     if not isinstance(phi, Activation):

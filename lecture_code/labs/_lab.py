@@ -1,5 +1,7 @@
 """What every lab is: an anywidget with a small, checked state."""
 
+import functools
+import inspect
 import os
 from typing import Any, ClassVar
 
@@ -19,6 +21,11 @@ class Lab(anywidget.AnyWidget):
     _module: ClassVar[str]
     _opening = traitlets.Dict().tag(sync=True)
     _limits = traitlets.Dict().tag(sync=True)
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        # Otherwise help shows the arguments of traitlets' own `__new__`.
+        cls.__signature__ = inspect.signature(functools.partial(cls.__init__, None))
 
     def __init__(self, **state: Any) -> None:
         self._esm = _sources.widget_module(self._module)

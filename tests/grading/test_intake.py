@@ -103,6 +103,15 @@ def test_a_roster_gives_everybody_a_row_and_is_remembered(small):
     assert small.column("code") == {"Doe, Jane": "6", "poeann": "6", "Roe, Rick": "3"}
 
 
+def test_numbers_match_however_a_spreadsheet_has_saved_them(small):
+    roster = CANVAS.replace(",12,", ",12.0,").replace("s2", "123") + "Total,,,,,5"
+    small.write({"roster.csv": roster})
+    files = ["doejane_12_345_a.ipynb", "00123.ipynb"]
+    small.zip("class.zip", dict.fromkeys(files, small.notebook()))
+    small.grade("class.zip", "--roster", "roster.csv")
+    assert small.column("status") == {"Doe, Jane": "graded", "Roe, Rick": "graded"}
+
+
 def test_a_roster_that_comes_later_changes_no_label(small):
     small.write({"roster.txt": "Jane Doe\nRoe, Rick\n"})
     small.zip("class.zip", {"doejane_12_345_a.ipynb": small.notebook()})

@@ -17,7 +17,7 @@ _EMAILS = ["email address", "email", "e-mail"]
 _ALIASES = """id, sid, student id, id number, sis user id, sis login id, username,
     login, github_username, identifier"""
 # Canvas's export has these among its students.
-_NOT_PEOPLE = ["points possible", "student, test", "test student"]
+_NOT_PEOPLE = ["student, test", "test student"]
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,8 @@ def read_roster(path: Path) -> Roster:
     rows, faults = {}, []
     for line, row in sheet:
         person = _person(row, system)
-        if person.name.casefold() in _NOT_PEOPLE or not (person.name or person.id):
+        is_listed = person.id if system else re.search(r"\w", person.name)
+        if not is_listed or person.name.casefold() in _NOT_PEOPLE:
             continue
         if row["surplus"]:
             faults.append(f"{path}, row {line}: it has more cells than the header")
@@ -101,17 +102,22 @@ def _person(row: dict[str, str], system: str) -> Person:
     name = first(_NAMES) or f"{first(_FIRST)} {first(_LAST)}".strip()
     own = {"canvas": "id", "moodle": "identifier"}.get(system, "")
     columns = [c for c in column_names(_ALIASES.split(",")) if c != own]
-    aliases = tuple(row[column].casefold() for column in columns if row.get(column))
-    number = "".join(re.findall(r"\d+", row[own])) if own else ""
+    aliases = tuple(_key(row[column]) for column in columns if row.get(column))
+    number = re.sub(r"^\D*|\.0+$", "", row[own] if own else "")
     # Blind marking in Moodle leaves "Participant 123" as the only name.
     name = name or (row[own] if system == "moodle" else "")
     late = system == "moodle" and bool(re.search(r"\blate\b", row.get("status", "")))
     return Person(name, number, system, first(_EMAILS), aliases, late)
 
 
+def _key(text: str) -> str:
+    """Return a user name or a number in a form that saving a sheet does not change."""
+    return re.sub(r"^0*(\d+)(\.0+)?$", r"\1", text.casefold())
+
+
 def find(owner: Owner, people: Sequence[Person]) -> list[Person]:
     """Return the people whom the surest evidence points to: one, none or several."""
-    keys = {owner.name.casefold(), owner.email.casefold()} - {""}
+    keys = {_key(owner.name), owner.email.casefold()} - {""}
     # A number in the same system settles it either way. Format 1 kept no system.
     if owner.id:
         numbered = [
@@ -121,7 +127,7 @@ def find(owner: Owner, people: Sequence[Person]) -> list[Person]:
             return numbered
         people = [p for p in people if not (p.id and p.system == owner.system)]
     if owner.id and owner.system != "moodle":
-        keys.add(owner.id.casefold())
+        keys.add(_key(owner.id))
     if owner.email:
         people = [p for p in people if p.email.casefold() in ("", *keys)]
     tests = [
