@@ -1,8 +1,8 @@
 """What every lab is: an anywidget with a small, checked state."""
 
-import functools
 import inspect
 import os
+import types
 from typing import Any, ClassVar
 
 import anywidget
@@ -25,7 +25,8 @@ class Lab(anywidget.AnyWidget):
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
         # Otherwise help shows the arguments of traitlets' own `__new__`.
-        cls.__signature__ = inspect.signature(functools.partial(cls.__init__, None))
+        bound = types.MethodType(cls.__init__, cls)
+        cls.__signature__ = inspect.signature(bound)
 
     def __init__(self, **state: Any) -> None:
         self._esm = _sources.widget_module(self._module)
