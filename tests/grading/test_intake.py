@@ -4,8 +4,11 @@ from datetime import datetime
 
 import pytest
 
+from lecture_code._grading.masters.outline import identify, released_outlines
+from lecture_code._grading.notebook import read_notebook
+
 from .small_course import master
-from .support import snapshot
+from .support import NAME, Notebook, snapshot, solved
 
 CANVAS = """Student,ID,SIS User ID,SIS Login ID,Section,Homework A (77)
     Points Possible,,,,,10
@@ -166,6 +169,13 @@ def test_copies_and_drafts_among_the_masters_block_nobody(small):
     small.grade("class.zip")
     assert small.column("code") == {"Ann": "6", "Bob": "6", "Cy": ""}
     assert "the wrong homework (B)" in small.said
+
+
+def test_cells_pasted_under_another_homeworks_stamp_are_recognised():
+    course, pasted = released_outlines(), Notebook("03_relu_normalization")
+    pasted.cells[:] = solved().cells
+    notebook = read_notebook(bytes(pasted))
+    assert identify(notebook, course.values()).name == NAME != notebook.stamp["name"]
 
 
 def test_a_reworded_question_is_noted_and_is_not_taken_for_an_answer(small):

@@ -129,3 +129,23 @@ def test_without_bubblewrap_the_flag_is_required(tmp_path, monkeypatch):
     run = homework("grade", NAME, submissions, "--out", tmp_path / "marks")
     assert run.status == 2 and "not installed" in run.err and "--no-sandbox" in run.err
     assert not (tmp_path / "marks").exists()
+
+
+@pytest.mark.parametrize(
+    ("said", "apparmor", "advice"),
+    [
+        ("Unknown option --disable-userns", "0", "older than 0.8"),
+        ("setting up uid map: Permission denied", "1", "sudo sysctl"),
+        ("No permissions to create new namespace", "0", "user namespaces"),
+    ],
+)
+def test_a_bubblewrap_that_fails_is_not_said_to_be_missing(
+    tmp_path, monkeypatch, said, apparmor, advice
+):
+    (tmp_path / "bwrap").write_text(f"#!/bin/sh\necho {said} >&2; exit 1")
+    (tmp_path / "bwrap").chmod(0o755)
+    (tmp_path / "setting").write_text(apparmor)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setattr(f"{Sandbox.__module__}._APPARMOR", tmp_path / "setting")
+    obstacle = Sandbox(30, 2048, isolated=True).obstacle()
+    assert advice in obstacle and "install" not in obstacle

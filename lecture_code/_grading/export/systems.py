@@ -32,7 +32,6 @@ def export(book: Gradebook, master: Master, roster: Roster, system: str) -> list
     if system == "moodle":
         _require_own_worksheet(book, master, roster)
     book.set_roster(roster.rows)
-    book.save_header()
     reports = write_reports(book, master)
 
     # A blank in either sheet could clear a grade, so the unfinished get no row at all.

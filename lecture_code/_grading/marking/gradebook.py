@@ -126,6 +126,8 @@ class Gradebook:
                 )
         elif homework is None:
             raise HomeworkError(f"{folder} is no gradebook: `homework grade` makes one")
+        # A browser keeps unsent marks under this, apart from any other class's.
+        self.header.setdefault("id", uuid.uuid4().hex)
 
     @property
     def homework(self) -> str:
@@ -154,8 +156,6 @@ class Gradebook:
 
     def save_header(self) -> None:
         self.header["format"] = FORMAT
-        # A browser keeps unsent marks under this, apart from any other class's.
-        self.header.setdefault("id", uuid.uuid4().hex)
         write_whole(self._index, json.dumps(self.header, indent=1) + "\n")
 
     def save(self, record: Record) -> None:

@@ -5,14 +5,14 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from ..masters.master import Master
+from ..masters.master import RUBRIC, Master
 from ..notebook import Cell, digest
 from .gradebook import Record, ShownCell
 
 # Below these sizes, right answers agree by chance.
 _LEAST_CHARACTERS = 200
 _LEAST_NODES = 120
-_MARKERS = re.compile(r"### (BEGIN|END) SOLUTION|\*\*Rubric\.\*\*")
+_MARKERS = re.compile(f"### (BEGIN|END) SOLUTION|{re.escape(RUBRIC)}")
 
 
 def likenesses(records: Iterable[Record], master: Master) -> list[list[str]]:
@@ -52,7 +52,7 @@ def _findings(record: Record, published: set[str]) -> Iterator[tuple[str, str, s
 def _fingerprint(cell: Cell | ShownCell) -> str:
     """Return a digest that ignores layout and comments, or "" for a short answer."""
     if not cell.is_code:
-        text = cell.source.partition("**Rubric.**")[0]
+        text = cell.source.partition(RUBRIC)[0]
         return digest(text) if len("".join(text.split())) >= _LEAST_CHARACTERS else ""
     try:
         tree = ast.parse(cell.source)

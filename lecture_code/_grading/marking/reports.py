@@ -141,7 +141,7 @@ def _write_marking(
         question=name,
         title=question.title,
         statement=question.statement,
-        rubric="\n\n".join(c.source for c in question.answers if not c.is_code),
+        rubric=question.rubric,
         maximum=question.points,
         answers=map(answer, rows),
         others={other: master.questions[other].title for other in master.written},

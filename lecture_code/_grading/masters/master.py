@@ -34,6 +34,7 @@ SUMMARY_COLUMNS = [
     *["student", "id", "status", "auto_score", "auto_max"],
     *["manual_score", "manual_max", "total", "total_max", "feedback"],
 ]
+RUBRIC = "**Rubric.**"
 _MARKERS = re.compile(r"(BEGIN|END)\s+(SOLUTION|HIDDEN|MARK\s+SCHEME)", re.IGNORECASE)
 _STRAY = re.compile(r"-Copy\d+$|^Untitled\d*$")
 
@@ -61,6 +62,13 @@ class Question:
     @property
     def heading(self) -> str:
         return re.sub(r" \([\d.]+ points?\)$", "", self.title)
+
+    @property
+    def rubric(self) -> str:
+        """What a marker reads: the rubric first, and then the written answer."""
+        text = "\n\n".join(cell.source for cell in self.answers if not cell.is_code)
+        answer, _, rubric = text.partition(RUBRIC)
+        return f"{rubric.strip()}\n\n**A full answer.**\n\n{answer}"
 
 
 @dataclass(frozen=True)

@@ -160,12 +160,14 @@ def identify(
     A make-up shares its cells with the original, so a tie goes to the `expected` one.
     """
     outlines = [expected, *course] if expected else list(course)
+    evidence = [_evidence(notebook.cells, outline) for outline in outlines]
     if stamped := stamped_outline(notebook.stamp):
         if expected and expected.version == stamped.version:
             return expected
-        if named := [each for each in outlines if each.name == stamped.name]:
-            return named[0]
-    evidence = [_evidence(notebook.cells, outline) for outline in outlines]
+        # One homework's cells may have been pasted over another's, under its stamp.
+        for outline, amount in zip(outlines, evidence, strict=True):
+            if outline.name == stamped.name and 2 * amount > max(evidence):
+                return outline
     # One function with a familiar name is not enough; one answer cell is.
     if max(evidence, default=0) < 2:
         raise Unreadable("a notebook, but not one of this course's homeworks")
