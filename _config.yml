@@ -28,14 +28,15 @@ sphinx:
     - sphinx_proof
   local_extensions:
     execution: book/_ext
-    explorers: book/_ext
     figures: book/_ext
     labs: book/_ext
     launch: book/_ext
     links: book/_ext
+    pictures: book/_ext
     printing: book/_ext
     punctuation: book/_ext
     questions: book/_ext
+    slides: book/_ext
     theme: book/_ext
     theorems: book/_ext
   config:

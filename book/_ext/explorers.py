@@ -1,38 +1,56 @@
-"""Makes explorers work on a page with no kernel behind it."""
+"""An explorer's controls, which `book/_static/explorer.js` brings to life."""
 
-import base64
-import hashlib
-import os
-import re
-from pathlib import Path
+import json
+from collections.abc import Sequence
+from html import escape
 
-from docutils import nodes
-from sphinx.application import Sphinx
-from sphinx.util.osutil import relative_uri
-
-from lecture_code._explore import STATIC_VARIABLE
-
-_EMBEDDED_IMAGE = re.compile(r"data:image/webp;base64,([A-Za-z0-9+/=]+)")
+from lecture_code.plots._site import ControlData
 
 
-def move_images_to_files(app: Sphinx, doctree: nodes.document, docname: str) -> None:
-    """Give each embedded image a file, so that a page loads only those it shows."""
-    folder = Path(app.outdir, "_frames")
-    page = app.builder.get_target_uri(docname)
-
-    def store(match: re.Match[str]) -> str:
-        image = base64.b64decode(match[1])
-        name = f"{hashlib.sha256(image).hexdigest()[:16]}.webp"
-        folder.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(image)
-        return relative_uri(page, f"{folder.name}/{name}")
-
-    for raw in doctree.findall(nodes.raw):
-        raw[:] = [nodes.Text(_EMBEDDED_IMAGE.sub(store, raw.astext()))]
+def explorer_html(
+    row: str, controls: Sequence[ControlData], addresses: str, alts: str
+) -> str:
+    """`addresses` and `alts` are JSON, with a list of each for every setting."""
+    return (
+        f'<div class="explorer" data-alts="{escape(alts)}">{row}'
+        '<div class="controls"><span class="progress-note" role="status"></span>'
+        f"{''.join(map(_control_html, controls))}"
+        '<span class="actions"><button type="button" class="reset">Reset</button>'
+        "</span></div>"
+        f'<script type="application/json">{addresses}</script></div>'
+    )
 
 
-def setup(app: Sphinx) -> dict[str, bool]:
-    os.environ[STATIC_VARIABLE] = "1"  # The notebooks' kernels inherit it.
-    app.add_js_file("explorer.js")
-    app.connect("doctree-resolved", move_images_to_files)
-    return {"parallel_read_safe": True}
+def in_words(controls: Sequence[ControlData], positions: Sequence[int]) -> str:
+    return ", ".join(
+        f"{control['label']} {control['texts'][position]}"
+        for control, position in zip(controls, positions, strict=True)
+    )
+
+
+def _control_html(control: ControlData) -> str:
+    kind, texts, start = control["kind"], control["texts"], control["start"]
+    shown = escape(texts[start])
+    # Without autocomplete="off" a browser restores old positions on going back.
+    shared = (
+        f'name="{escape(control["name"])}" autocomplete="off" '
+        f'data-texts="{escape(json.dumps(texts))}"'
+    )
+    if kind == "slider":
+        field = (
+            f'<input type="range" min="0" max="{len(texts) - 1}" '
+            f'value="{start}" aria-valuetext="{shown}" {shared}>'
+        )
+    elif kind == "checkbox":
+        field = f'<input type="checkbox" {shared}{" checked" * start}>'
+    else:
+        options = "".join(
+            f'<option value="{index}"{" selected" * (index == start)}>'
+            f"{escape(text)}</option>"
+            for index, text in enumerate(texts)
+        )
+        field = f"<select {shared}>{options}</select>"
+    return (
+        f'<label class="{kind}"><span>{escape(control["label"])}</span>{field}'
+        f'<span class="value" aria-hidden="true">{shown}</span></label>'
+    )

@@ -17,6 +17,7 @@ from sphinx.transforms import SphinxTransform
 from sphinx.util import logging
 
 from labs import is_lab
+from pictures import picture
 
 _MARKER = "Figure."
 _logger = logging.getLogger(__name__)
@@ -50,14 +51,15 @@ class LabelsFirst(SphinxTransform):
             figure["ids"].sort(key=lambda name: not name.startswith("fig-"))
 
 
+def is_drawn(node: nodes.Node) -> bool:
+    return is_lab(node) or isinstance(node, picture)
+
+
 def _is_cell_with_picture(node: nodes.Node) -> bool:
     return (
         isinstance(node, nodes.container)
         and node.get("nb_element") == "cell_code"
-        and any(
-            is_lab(raw) or 'class="panels"' in raw.astext()
-            for raw in node.findall(nodes.raw)
-        )
+        and node.next_node(is_drawn) is not None
     )
 
 
@@ -79,7 +81,9 @@ def _join(cell: nodes.Element, paragraph: nodes.Element) -> None:
 
 def setup(app: Sphinx) -> dict[str, bool]:
     app.add_css_file("figures.css")
-    app.add_js_file("figure-link.js")
+    app.add_css_file("figure-fit.css", priority=905)
+    for script in ("link", "fit", "image", "tools"):
+        app.add_js_file(f"figure-{script}.js")
     app.add_transform(CaptionFigures)
     app.add_transform(LabelsFirst)
     return {"parallel_read_safe": True}

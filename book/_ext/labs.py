@@ -12,6 +12,7 @@ from sphinx.application import Sphinx
 
 from lecture_code.labs import _sources
 from lecture_code.labs._lab import MIME_TYPE, STATIC_VARIABLE
+from readable import write_readable
 
 _MODULES, _STYLESHEET = "lab-modules.js", "labs.css"
 
@@ -40,9 +41,8 @@ def is_lab(node: nodes.Node) -> bool:
 
 def write_assets(app: Sphinx) -> None:
     static = Path(app.outdir, "_static")
-    static.mkdir(parents=True, exist_ok=True)
+    write_readable(static / _STYLESHEET, _sources.stylesheet())
     (static / _MODULES).write_text(_sources.script(), encoding="utf-8")
-    (static / _STYLESHEET).write_text(_sources.stylesheet(), encoding="utf-8")
 
 
 def add_scripts(

@@ -14,6 +14,8 @@ from bs4 import BeautifulSoup, Tag
 from docutils import nodes
 from sphinx.application import Sphinx
 
+from slides import is_deck
+
 # Of two passages whose titles suit a query, the kind that is listed later wins.
 _KINDS = [
     "div.math[id]:has(> .eqno), figure[id]:has(.caption-number)",
@@ -83,7 +85,8 @@ def write_passages(app: Sphinx, error: Exception | None) -> None:
     if error:
         return
     passages: list[Passage] = []
-    for address in map(app.builder.get_target_uri, sorted(app.env.found_docs)):
+    pages = sorted(name for name in app.env.found_docs if not is_deck(name))
+    for address in map(app.builder.get_target_uri, pages):
         html = Path(app.outdir, address).read_text(encoding="utf-8")
         passages += reversed(list(passages_of(html, address)))
     # A script, because a page that is opened from a folder may not fetch data.

@@ -15,6 +15,7 @@ from sphinx.application import Sphinx
 from sphinx.errors import ConfigError
 
 from chromium import MISSING, SETTLED, find_chromium, open_chromium
+from slides import is_deck
 
 PDF_NAME = "infinitely-wide-neural-networks.pdf"
 
@@ -111,7 +112,9 @@ def _chapter(app: Sphinx, docname: str, part: str) -> Chapter:
     for target in article.select("[id]"):
         target["id"] = _anchor(f"{page}#{target['id']}")
     for link in article.select("a[href]"):
-        if not urlsplit(href := str(link["href"])).scheme:
+        if is_deck(urljoin(page, href := str(link["href"]))):
+            link.unwrap()  # The slides are not in the PDF.
+        elif not urlsplit(href).scheme:
             link["href"] = "#" + _anchor(urljoin(page, href))
     article["id"] = _anchor(page)
     return Chapter(_anchor(page), app.env.titles[docname].astext(), part, article)

@@ -115,7 +115,6 @@ async function mountLab(el) {
   link.offerIn(el.querySelector(".lab-actions") ?? el);
 }
 
-/** Show every lab, and return once they have computed everything. */
 async function mountLabs() {
   /** @type {NodeListOf<HTMLElement>} */
   const places = document.querySelectorAll("[data-lab]");
@@ -128,10 +127,14 @@ async function mountLabs() {
   if (visit?.type === "navigate") {
     document.querySelector(":target")?.scrollIntoView({ behavior: "instant" });
   }
+}
+
+async function labsComputed() {
   while (document.querySelector(".lab [aria-busy=true]")) {
     await new Promise((resume) => setTimeout(resume, 30));
   }
 }
 
-// Whatever prints or tests a page waits for this.
-Object.assign(window, { labsReady: mountLabs() });
+const labsMounted = mountLabs();
+// Whatever prints or tests a page waits until the labs are ready.
+Object.assign(window, { labsMounted, labsReady: labsMounted.then(labsComputed) });

@@ -2,14 +2,11 @@
 
 import inspect
 import math
-import os
 from collections.abc import Callable, Iterable
 from typing import Any
 
 from .controls import Control
 
-#: Set by the site's build, where no kernel will be running behind the page.
-STATIC_VARIABLE = "LECTURE_CODE_STATIC"
 # More frames than this would outlast the time that the build gives a cell.
 MOST_FRAMES = 2000
 
@@ -46,8 +43,9 @@ def explore(draw: Callable[..., Any], **grids: Iterable[Any]) -> None:
     VBox(...)
     """
     # Imported here so that `import lecture_code` loads no plotting library.
-    from IPython.display import HTML, display
+    from IPython.display import display
 
+    from ..plots._site import MIME_TYPE, is_site_build
     from . import live, static
 
     if not grids:
@@ -64,7 +62,7 @@ def explore(draw: Callable[..., Any], **grids: Iterable[Any]) -> None:
     }
     controls = [Control.over(name, grid, defaults) for name, grid in grids.items()]
 
-    if os.environ.get(STATIC_VARIABLE):
+    if is_site_build():
         if (frames := math.prod(len(each.values) for each in controls)) > MOST_FRAMES:
             raise ValueError(
                 f"these grids have {frames:,} combinations, and the published page "
@@ -72,6 +70,7 @@ def explore(draw: Callable[..., Any], **grids: Iterable[Any]) -> None:
             )
         labels = ", ".join(control.label for control in controls)
         alt = " ".join((draw.__doc__ or f"A figure that depends on {labels}.").split())
-        display(HTML(static.page_html(draw, controls, alt)))
+        figure = static.figure_data(draw, controls, alt)
+        display({MIME_TYPE: figure, "text/plain": alt}, raw=True)
     else:
         display(live.widget(draw, controls))

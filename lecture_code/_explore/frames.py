@@ -1,17 +1,23 @@
 """One call of a drawing function, turned into images."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 import matplotlib.pyplot as plt
+from matplotlib.figure import Figure
 
-from .._panels import Panel, figures_in, render
+from ..plots._panels import figures_in
 from .controls import Control
+
+Picture = TypeVar("Picture")
 
 
 def draw_frame(
-    draw: Callable[..., Any], controls: Sequence[Control], positions: Sequence[int]
-) -> list[Panel]:
+    draw: Callable[..., Any],
+    controls: Sequence[Control],
+    positions: Sequence[int],
+    render: Callable[[Figure], Picture],
+) -> list[Picture]:
     arguments = {
         control.name: control.values[position]
         for control, position in zip(controls, positions, strict=True)

@@ -7,7 +7,7 @@ from typing import Any
 
 import ipywidgets
 
-from .._panels import Panel, width_range
+from ..plots._panels import Panel, render, width_range
 from .controls import Control
 from .frames import draw_frame
 
@@ -19,7 +19,7 @@ def widget(draw: Callable[..., Any], controls: Sequence[Control]) -> ipywidgets.
 
     def redraw() -> None:
         positions = [int(each.value) for each in inputs]
-        _fill(row, draw_frame(draw, controls, positions))
+        _fill(row, draw_frame(draw, controls, positions, render))
 
     def on_change(change: object) -> None:
         try:
@@ -51,7 +51,7 @@ def _input(control: Control) -> ipywidgets.ValueWidget:
 
 def _fill(row: ipywidgets.HBox, panels: Sequence[Panel]) -> None:
     if len(row.children) != len(panels):
-        row.children = [_image(*width_range(panel, len(panels))) for panel in panels]
+        row.children = [_image(*width_range(p.width, len(panels))) for p in panels]
     for image, panel in zip(row.children, panels, strict=True):
         image.value = panel.webp
 

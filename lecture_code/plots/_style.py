@@ -5,14 +5,15 @@ from typing import Any
 import matplotlib
 import matplotlib.pyplot as plt
 import numpy as np
-from IPython.display import HTML, display
+from IPython.display import display
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap, to_hex
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 from matplotlib.ticker import LogLocator, NullLocator
 
-from .._panels import Drawing, figures_in, render, row_html
+from ._panels import Drawing, figures_in, render, row_html
+from ._site import MIME_TYPE, FigureData, FrameData, is_site_build, panel_data
 
 # Told apart with any common colour blindness, and by line style or marker besides.
 LIMIT = "#000000"
@@ -51,9 +52,9 @@ def use_style() -> None:
 
 
 class _Panel(Axes):
-    def _repr_html_(self) -> str:
+    def _repr_mimebundle_(self, **kwargs: Any) -> dict[str, Any]:
         """Jupyter calls this for a panel that ends a cell."""
-        return _html(self, self.get_title() or "A plot")
+        return _output(self, self.get_title() or "A plot")
 
 
 def panel(title: str = "", **settings: Any) -> Axes:
@@ -102,12 +103,17 @@ def show(*panels: Drawing, alt: str) -> None:
 
     `alt` describes the figure to a reader who cannot see it.
     """
-    display(HTML(_html(panels, alt)))
+    display(_output(panels, alt), raw=True)
 
 
-def _html(drawing: Drawing, alt: str) -> str:
+def _output(drawing: Drawing, alt: str) -> dict[str, Any]:
     figures = figures_in(drawing)
-    html = row_html([render(figure) for figure in figures], alt)
+    output: dict[str, Any] = {"text/plain": alt}
+    if is_site_build():
+        frame = FrameData(positions=[], panels=list(map(panel_data, figures)))
+        output[MIME_TYPE] = FigureData(alt=alt, controls=[], frames=[frame])
+    else:
+        output["text/html"] = row_html(list(map(render, figures)), alt)
     for figure in figures:
         plt.close(figure)  # Or pyplot would show it again.
-    return html
+    return output

@@ -51,32 +51,39 @@ def render(figure: Figure) -> Panel:
         # The least effort that still compresses well: a slider is waiting.
         pil_kwargs={"lossless": True, "method": 1, "quality": 25},
     )
+    return Panel(buffer.getvalue(), *size_of(figure), title_of(figure))
+
+
+def size_of(figure: Figure) -> tuple[int, int]:
     width, height = figure.get_size_inches() * _CSS_PIXELS_PER_INCH
-    title = figure.axes[0].get_title() if figure.axes else ""
-    return Panel(buffer.getvalue(), round(width), round(height), title)
+    return round(width), round(height)
 
 
-def width_range(panel: Panel, count: int) -> tuple[int, int]:
+def title_of(figure: Figure) -> str:
+    return figure.axes[0].get_title() if figure.axes else ""
+
+
+def width_range(width: int, count: int) -> tuple[int, int]:
     """Return the least and greatest width in pixels of a panel in a row of `count`."""
     # Three share a line of a desktop page; four make two lines of two.
     narrowest = 220 if count == 3 else 290
-    return narrowest, round(panel.width * (1.25 if count == 1 else 1))
+    return narrowest, round(width * (1.25 if count == 1 else 1))
 
 
-def alt_texts(panels: Sequence[Panel], alt: str, setting: str = "") -> list[str]:
+def alt_texts(titles: Sequence[str], alt: str, setting: str = "") -> list[str]:
     """Describe each panel. `setting` says where an explorer's controls stand."""
     where = f", with {setting}" if setting else ""
     return [alt] + [
-        f"Panel {number} of the figure{where}. {panel.title}"
-        for number, panel in enumerate(panels[1:], start=2)
+        f"Panel {number} of the figure{where}. {title}"
+        for number, title in enumerate(titles[1:], start=2)
     ]
 
 
-def row_html(panels: Sequence[Panel], alt: str, setting: str = "") -> str:
+def row_html(panels: Sequence[Panel], alt: str) -> str:
     """Return the panels as HTML, styled inline so that Jupyter needs no stylesheet."""
-    images = []
-    for panel, text in zip(panels, alt_texts(panels, alt, setting), strict=False):
-        narrowest, widest = width_range(panel, len(panels))
+    images, texts = [], alt_texts([panel.title for panel in panels], alt)
+    for panel, text in zip(panels, texts, strict=False):
+        narrowest, widest = width_range(panel.width, len(panels))
         images.append(
             f'<img src="{panel.address}" alt="{escape(text)}" '
             f'width="{panel.width}" height="{panel.height}" '
