@@ -3,7 +3,7 @@
 // Starts a deck, or shows it as a handout.
 
 const SLIDE = { width: 1280, shortest: 720, tallest: 960 };
-const TEXT_SIZES = [32, 30, 28, 26, 24, 22];
+const TEXT_SIZES = [38, 36, 34, 32, 30, 28, 26];
 // Words give way until a figure has this share of its slide's height.
 const FIGURE_SHARE = 0.5;
 
@@ -128,7 +128,8 @@ async function startDeck() {
     keepFitted(room);
   }
   await labsReady;
-  for (const room of within(deck, ".room")) fitFigure(room);
+  // A lab redraws in the frame after its panels change, and is fitted in the next.
+  for (let frames = 0; frames < 4; frames++) await new Promise(requestAnimationFrame);
 }
 
 // Whatever prints or tests a deck waits for this.

@@ -34,10 +34,12 @@ function fitPanels(room, panels) {
 /** A lab's text has a fixed size, so it is laid out small and then magnified.
  * @param {HTMLElement} room @param {HTMLElement} lab */
 function fitLab(room, lab) {
-  const wide = lab.querySelectorAll(".lab-panel.wide:not([hidden])").length;
-  const layouts = oneTo(lab.querySelectorAll(".lab-panel:not([hidden])").length + wide)
-    .slice(wide ? 1 : 0)
-    .flatMap((columns) => [false, true].map((beside) => ({ columns, beside })));
+  const panels = lab.querySelectorAll(".lab-panel:not([hidden])");
+  const isWide = panels.length === 1 && panels[0].matches(".wide");
+  room.classList.toggle("one-wide-panel", isWide);
+  const layouts = (isWide ? [2] : oneTo(panels.length)).flatMap((columns) =>
+    [false, true].map((beside) => ({ columns, beside })),
+  );
   /** @param {{columns: number, beside: boolean}} layout */
   function adopt({ columns, beside }) {
     room.style.setProperty("--columns", String(columns));
@@ -72,17 +74,18 @@ function fitFigure(room, least = 0) {
 function keepFitted(room, least = 0) {
   const lab = /** @type {HTMLElement | null} */ (room.querySelector(".lab"));
   let frame = 0;
-  let isResized = false;
   const sizes = new ResizeObserver((entries) => {
-    isResized ||= entries.some(({ target }) => target === room);
-    cancelAnimationFrame(frame);
-    frame = requestAnimationFrame(() => {
-      if (isResized) fitFigure(room, least);
-      // A lab's height follows its words. It keeps its layout, for a drag may be under way.
-      else if (lab) room.style.setProperty("--scale", String(labScale(room, lab)));
-      isResized = false;
-    });
+    // A lab's height follows its words, and must not rearrange it under a reader's hand.
+    const isInUse =
+      entries.every(({ target }) => target === lab) &&
+      room.matches(":hover, :focus-within");
+    if (lab && isInUse) room.style.setProperty("--scale", String(labScale(room, lab)));
+    else frame ||= requestAnimationFrame(refit);
   });
+  function refit() {
+    frame = 0;
+    fitFigure(room, least);
+  }
   fitFigure(room, least);
   for (const each of [room, lab]) if (each) sizes.observe(each);
   return () => {

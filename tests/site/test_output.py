@@ -112,14 +112,17 @@ def test_the_book_has_at_least_16_explorers(site, docnames):
     assert sum(len(page.select(".explorer")) for page in pages) >= 16
 
 
-def test_only_the_contents_are_published_and_indexed(site, docnames):
+def test_only_the_contents_are_published_and_indexed(root, site, docnames):
     def names(folder, pattern):
         paths = (path.relative_to(folder) for path in folder.rglob(pattern))
         return {str(p.with_suffix("")) for p in paths if p.parts[0] != "_static"}
 
-    index = (site / "searchindex.js").read_text().removeprefix("Search.setIndex(")
-    assert set(json.loads(index.removesuffix(")"))["docnames"]) == set(docnames)
-    assert names(site, "*.html") == {*docnames, "index", "search"}
+    script = (site / "passages.js").read_text().removeprefix("window.passages = ")
+    addresses = [passage["address"] for passage in json.loads(script.removesuffix(";"))]
+    assert {address.split(".html")[0] for address in addresses} == set(docnames)
+    decks = {f"book/slides/{path.stem}" for path in root.glob("book/slides/*.md")}
+    assert names(site, "*.html") == {*docnames, *decks, "index", "search"}
+    assert not parse(site / "book/index.html").select("nav a[href*='slides/']")
     assert names(site / "_sources", "*.*") == set(docnames)
 
 
@@ -192,13 +195,22 @@ def test_the_pdf_holds_folded_proofs_and_whole_lines_of_code(site, docname, shee
             assert letters(line) in text, line
 
 
-def test_the_pdf_has_a_still_of_every_figure(site, docnames, pdf):
+def described_pictures(element):
+    element = element.get_object()
+    if isinstance(element, list):
+        for child in element:
+            yield from described_pictures(child)
+    elif isinstance(element, dict):
+        if "/Alt" in element and element.get("/K") is not None:
+            yield letters(element["/Alt"])
+        if "/K" in element:
+            yield from described_pictures(element["/K"])
+
+
+def test_the_pdf_has_a_still_of_every_figure(site, docnames, pdf, sheets):
     pages = [parse(site / f"{name}.html") for name in docnames]
-    pictures = {image["src"] for page in pages for image in page.select(".panels img")}
-    printed = {
-        image.idnum
-        for page in pdf.pages
-        for image in page["/Resources"].get("/XObject", {}).values()
-        if image.get_object()["/Subtype"] == "/Image"
-    }
-    assert len(printed) >= len(pictures) > 0
+    alts = {letters(i["alt"]) for page in pages for i in page.select(".panels img")}
+    printed = set(described_pictures(pdf.root_object["/StructTreeRoot"]))
+    assert alts and alts <= printed
+    # A picture that fails to load is printed as its description.
+    assert not any("Panel2ofthefigure" in sheet for sheet in sheets)

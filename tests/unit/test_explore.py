@@ -10,21 +10,27 @@ from bs4 import BeautifulSoup
 from PIL import Image
 
 import lecture_code as lc
-from lecture_code._explore import STATIC_VARIABLE
+from lecture_code.plots._site import MIME_TYPE, STATIC_VARIABLE
+from pictures import figure_html
 
 
 @pytest.fixture
 def shown(monkeypatch):
     displayed = []
-    monkeypatch.setattr(IPython.display, "display", displayed.append)
+    monkeypatch.setattr(IPython.display, "display", lambda x, **_: displayed.append(x))
     monkeypatch.delenv(STATIC_VARIABLE, raising=False)
     return displayed
 
 
 @pytest.fixture
-def page(shown, monkeypatch):
+def page(shown, monkeypatch, tmp_path):
     monkeypatch.setenv(STATIC_VARIABLE, "1")
-    return lambda: BeautifulSoup(shown[-1].data, "html.parser")
+
+    def page():
+        figure = json.loads(json.dumps(shown[-1][MIME_TYPE]))  # As a kernel sends it.
+        return BeautifulSoup(figure_html(figure, tmp_path, "page.html"), "html.parser")
+
+    return page
 
 
 def swatch(level=0.3, colour="red", inverted=False):
@@ -83,11 +89,12 @@ def test_a_live_error_appears_by_the_figure_until_the_next_good_frame(shown):
     assert message.value == ""
 
 
-def test_the_page_has_a_distinct_frame_for_every_setting(page):
+def test_the_page_has_a_distinct_frame_for_every_setting(page, tmp_path):
     lc.explore(swatch, level=[0.1, 0.3, 0.8], colour=["blue", "red"])
     frames = json.loads(page().script.string)
     assert len({address for (address,) in frames.values()}) == 6
     assert [page().img["src"]] == frames["1,1"]
+    assert "fill: #0000cc" in (tmp_path / frames["2,0"][0]).read_text()
     assert page().img["alt"] == "A patch of colour."
     assert page().input["value"] == "1"
     assert page().find("option", selected=True).text == "red"

@@ -5,6 +5,7 @@ from IPython.core.formatters import DisplayFormatter
 
 import lecture_code as lc
 from lecture_code import plots
+from lecture_code.plots._site import MIME_TYPE, STATIC_VARIABLE
 
 
 @pytest.fixture(autouse=True)
@@ -93,9 +94,26 @@ def test_a_classifier_shades_the_plane_by_class():
     assert set(ax.collections[-1].get_array().ravel()) == {0, 1, 2}
 
 
-def test_a_plot_shows_once_by_pyplot_or_at_the_end_of_a_cell():
+def test_a_plot_shows_once_by_pyplot_or_at_the_end_of_a_cell(monkeypatch):
+    monkeypatch.delenv(STATIC_VARIABLE, raising=False)
     ax = plots.classes(*lc.datasets.circles(4), title="Four points")
     assert plt.gcf() is ax.figure
     shown, _ = DisplayFormatter().format(ax)
     assert 'alt="Four points"' in shown["text/html"]
+    assert 'src="data:image/webp;base64,' in shown["text/html"]
     assert plt.get_fignums() == []
+
+
+def test_the_site_gets_shapes_except_where_they_are_dense(monkeypatch):
+    monkeypatch.setenv(STATIC_VARIABLE, "1")
+
+    def svg(points):
+        ax = plots.panel("Dots")
+        ax.scatter(np.arange(points), np.arange(points) % 7)
+        shown, _ = DisplayFormatter().format(ax)
+        ((panel,),) = (frame["panels"] for frame in shown[MIME_TYPE]["frames"])
+        assert (panel["width"], panel["height"], panel["title"]) == (360, 290, "Dots")
+        return panel["svg"]
+
+    assert "<image" not in svg(50) and svg(50) == svg(50)
+    assert "<image" in svg(5000) and len(svg(5000)) < 100_000

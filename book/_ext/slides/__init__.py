@@ -27,6 +27,10 @@ _REVEAL_FILES = [
     "dist/reveal.css",
     "dist/reveal.js",
     "plugin/notes/notes.js",
+    # With its own font, a slide that fits on one machine fits on all.
+    "dist/theme/fonts/source-sans-pro/LICENSE",
+    "dist/theme/fonts/source-sans-pro/*.css",
+    "dist/theme/fonts/source-sans-pro/*.woff",
 ]
 
 
@@ -77,10 +81,11 @@ def choose_template(
 
 
 def copy_reveal(app: Sphinx) -> None:
-    folder = Path(app.outdir, "_static/reveal")
-    folder.mkdir(parents=True, exist_ok=True)
-    for name in _REVEAL_FILES:
-        shutil.copy(get_revealjs_path() / name, folder)
+    package = get_revealjs_path()
+    for path in (path for name in _REVEAL_FILES for path in package.glob(name)):
+        copy = Path(app.outdir, "_static/reveal", path.relative_to(package))
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(path, copy)
 
 
 def setup(app: Sphinx) -> dict[str, bool]:
