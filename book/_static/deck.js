@@ -61,6 +61,8 @@ function layOut(isHandout) {
   slides.forEach(fitSlide);
 }
 
+let isTabbing = false;
+
 /**
  * A figure with the focus has the keys, until Escape. A presenter's clicker sends Page
  * Up and Page Down, which still turn the slide unless the Tab key led to a lab's point.
@@ -68,9 +70,10 @@ function layOut(isHandout) {
  */
 function shareKeys(event) {
   const target = /** @type {HTMLElement} */ (event.target);
+  isTabbing ||= event.key === "Tab";
   if (!target.closest(".room")) return;
   const isClicker =
-    event.key.startsWith("Page") && !target.closest(".lab-surface:not(.pointed)");
+    event.key.startsWith("Page") && !(isTabbing && target.matches(".lab-handle"));
   if (!isClicker && event.key !== "Escape") return;
   event.preventDefault();
   event.stopPropagation();
@@ -102,6 +105,7 @@ async function present() {
     plugins: [RevealNotes],
   });
   addEventListener("keydown", shareKeys, { capture: true });
+  addEventListener("pointerdown", () => (isTabbing = false), { capture: true });
   addEventListener("resize", () => deck.matches(".reveal") && layOut(false));
   addEventListener("beforeprint", () => layOut(true));
   addEventListener("afterprint", () => layOut(false));

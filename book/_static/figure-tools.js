@@ -43,8 +43,8 @@ function toolBar(figure, other, title = "") {
 }
 
 /** The figure itself moves into a dialog, and so keeps its state.
- * @param {HTMLElement} figure @param {HTMLElement[]} contents */
-function openFullScreen(figure, contents) {
+ * @param {HTMLElement} figure @param {HTMLElement[]} contents @param {HTMLElement} opener */
+function openFullScreen(figure, contents, opener) {
   const [dialog, screen, room, gap] = /** @type {[HTMLDialogElement, ...HTMLElement[]]} */ (
     ["dialog", "div", "div", "div"].map((tag) => document.createElement(tag))
   );
@@ -66,9 +66,12 @@ function openFullScreen(figure, contents) {
   screen.onfullscreenchange = () => document.fullscreenElement ?? dialog.close();
   // The theme turns the page on an arrow key.
   dialog.onkeydown = (event) => event.stopPropagation();
-  dialog.onclose = () => {
+  dialog.onclose = async () => {
     stop();
+    // Until it has left full screen, the page can take no focus.
+    if (document.fullscreenElement) await document.exitFullscreen().catch(() => {});
     gap.replaceWith(...contents);
+    opener.focus({ preventScroll: true });
   };
 }
 
@@ -79,7 +82,8 @@ document.addEventListener("DOMContentLoaded", () => {
     const contents = /** @type {HTMLElement[]} */ ([...figure.children]).filter(
       (each) => each.querySelector(".panels, [data-lab]"),
     );
-    const open = toolButton("Full screen", () => openFullScreen(figure, contents));
+    /** @type {HTMLElement} */
+    const open = toolButton("Full screen", () => openFullScreen(figure, contents, open));
     open.ariaLabel = `Full screen: ${figureName(figure)}`;
     figure.querySelector("figcaption")?.before(toolBar(figure, open));
   }
