@@ -1,12 +1,16 @@
 # The first of the supported versions that is here.
 PYTHON ?= $(firstword $(foreach python,python3.11 python3.12 python3.13,\
 	$(if $(shell $(python) --version 2>/dev/null),$(python))) python3)
-CHROMIUM ?= $(shell command -v chromium || command -v chromium-browser || command -v google-chrome)
+# The headless shell draws the same pages, and opens each some seconds sooner.
+CHROMIUM ?= $(firstword $(foreach browser,chromium-headless-shell chromium chromium-browser google-chrome,\
+	$(shell command -v $(browser))))
 export CHROMIUM
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 
 BIN := .venv/bin
-PYTEST := OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n auto --maxprocesses 4
+# Some tests run make, and must not inherit this one's options.
+PYTEST := MAKEFLAGS= OPENBLAS_NUM_THREADS=1 $(BIN)/pytest
+PARALLEL := -n auto --maxprocesses 4
 
 # What each goal installs. A goal with no line here installs everything.
 NEEDS_book := --extra chapters --extra site
@@ -29,19 +33,19 @@ pdf: install
 	@echo "The PDF is" _build/html/*.pdf
 
 lab: install
-	@# These settings hide nbgrader's menus, which another goal may have installed.
+	@# These settings save every two seconds, and hide nbgrader's menus if it is installed.
 	JUPYTER_CONFIG_PATH="$(CURDIR)/.binder/jupyter" \
 		$(BIN)/jupyter lab --allow-root --notebook-dir=. book/index.ipynb
 
 quick: install
-	$(PYTEST) --dist worksteal tests/unit lecture_code
+	$(PYTEST) $(PARALLEL) --dist worksteal tests/unit lecture_code
 
 test: $(if $(CHROMIUM),pdf,book)
 	@# In this order the long files start first, and no core idles at the end.
-	$(PYTEST) --dist loadfile --no-loadscope-reorder --ignore tests/packaging
+	$(PYTEST) $(PARALLEL) --dist loadfile --no-loadscope-reorder --ignore tests/packaging
 
 test-install: install
-	$(PYTEST) --dist loadfile tests/packaging
+	$(PYTEST) tests/packaging
 
 lint: install node_modules
 	$(BIN)/ruff check

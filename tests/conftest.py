@@ -82,9 +82,10 @@ def browser(needs_chromium):
 
 @pytest.fixture
 def jupyterlab(tmp_path, root):
-    """Serve `tmp_path` in JupyterLab. Return a function from a file to its address."""
+    """Serve `tmp_path` as students have it. Return a function from file to address."""
     folders = ["JUPYTER_RUNTIME_DIR", "JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR"]
     variables = os.environ | dict.fromkeys(folders, str(tmp_path / "jupyter"))
+    variables["JUPYTER_CONFIG_PATH"] = str(root / ".binder/jupyter")
     # Importing the book's extensions, as other tests do, may have set this.
     variables.pop("LECTURE_CODE_STATIC", None)
     token = secrets.token_hex()

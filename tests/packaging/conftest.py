@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+import sys
 import time
 import venv
 
@@ -14,7 +15,7 @@ class Environment:
 
     def __init__(self, folder, pins):
         venv.create(folder / "venv", with_pip=True, symlinks=True)
-        self.folder = folder
+        self.folder, self.pins = folder, pins
         self.variables = os.environ | {
             "PATH": f"{folder}/venv/bin{os.pathsep}{os.environ['PATH']}",
             "PIP_CONSTRAINT": pins.as_uri(),
@@ -35,6 +36,20 @@ class Environment:
         )
         assert result.returncode == status, result.stdout
         return result.stdout
+
+    def preload(self, *requirements, leave=(), cwd=None):
+        """Install only what the project depends on, except the packages to `leave`.
+
+        Pip takes a minute to unpack what uv links from its cache in a second. Pip still
+        resolves everything afterwards, and builds and installs the project itself.
+        """
+        uv, python = (
+            [sys.executable, "-m", "uv", "pip"],
+            self.folder / "venv/bin/python",
+        )
+        pins = ["--constraints", self.pins, "--build-constraints", self.pins]
+        self.run(*uv, "install", "--python", python, *pins, *requirements, cwd=cwd)
+        self.run(*uv, "uninstall", "--python", python, "lecture-code", *leave)
 
 
 @pytest.fixture(scope="module")

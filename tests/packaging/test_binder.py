@@ -32,6 +32,7 @@ def server(needs_chromium, plan, project, new_environment, wait_for_server):
     binder = new_environment()
     del binder.variables["PIP_CONSTRAINT"]
     (requirements,) = re.findall(r'/bin/pip install .*-r "(.*)"', plan)
+    binder.preload("-r", requirements, leave=["notebook"], cwd=project)
     binder.run("pip", "install", "-r", requirements, cwd=project)
 
     lab = ["jupyter", "lab", "--no-browser", "--allow-root", "--ip=127.0.0.1"]
@@ -69,7 +70,7 @@ def test_the_plan_has_the_pinned_python_and_our_start_script(plan):
     assert 'R2D_ENTRYPOINT="${REPO_DIR}/.binder/start"' in plan
 
 
-def test_a_chapter_runs_its_theorems_render_and_a_slider_redraws(run_all, project):
+def test_a_chapter_runs_with_its_theorems_its_lab_and_its_sliders(run_all, project):
     name = "book/03_dual_activations.ipynb"
     notebook = nbformat.read(project / name, as_version=4)
     notebook.cells.append(nbformat.v4.new_code_cell("print('Every', 'cell', 'ran.')"))
@@ -82,6 +83,13 @@ def test_a_chapter_runs_its_theorems_render_and_a_slider_redraws(run_all, projec
     expect(page.locator(".myst").get_by_text("Theorem 1").first).to_be_visible()
     assert page.locator(".myst .katex").count() > 0
     expect(page.locator(".myst", has_text="{prf:")).to_have_count(0)
+
+    expect(page.locator(".lab .lab-plot").first).to_be_visible(timeout=MINUTES)
+    summary = page.locator(".lab-summary")
+    expect(summary).not_to_be_empty()
+    opening = summary.inner_text()
+    page.get_by_label("φ at 1.0", exact=True).press("Shift+ArrowUp")
+    expect(summary).not_to_have_text(opening, use_inner_text=True)
 
     explorer = page.locator(".widget-vbox", has=page.get_by_role("slider")).first
     image = explorer.locator("img").last

@@ -4,6 +4,7 @@ import json
 import os
 import signal
 import subprocess
+import sys
 from importlib.util import find_spec
 
 import pytest
@@ -18,22 +19,35 @@ SETTINGS = {
     },
 }
 LAB = [".venv/bin/jupyter", "lab", "--allow-root"]
+SAVING = "lab/api/settings/@jupyterlab/docmanager-extension:plugin"
+
+
+@pytest.fixture(scope="module")
+def project(copy_project):
+    """A copy, since JupyterLab saves what it opens. It shares this environment."""
+    project = copy_project()
+    (project / ".venv").symlink_to(sys.prefix)
+    return project
 
 
 @pytest.mark.parametrize(
-    ("command", "shown"),
-    [(["make", "lab"], 0), (["sh", ".binder/start", *LAB], 0), (LAB, 1)],
+    ("command", "shown", "seconds"),
+    [
+        (["make", "lab", "--assume-old=install"], 0, 2),
+        (["sh", ".binder/start", *LAB], 0, 2),
+        (LAB, 1, 120),
+    ],
     ids=["make lab", "Binder", "an instructor's own"],
 )
-def test_students_do_not_see_nbgrader(
-    browser, root, tmp_path, wait_for_server, command, shown
+def test_students_do_not_see_nbgrader_and_their_work_is_saved_often(
+    browser, project, tmp_path, wait_for_server, command, shown, seconds
 ):
     assert find_spec("nbgrader")
     (tmp_path / "jupyter_server_config.json").write_text(json.dumps(SETTINGS))
     folders = {f"JUPYTER_{kind}_DIR": str(tmp_path) for kind in ("CONFIG", "DATA")}
     variables = os.environ | folders | {"MAKEFLAGS": ""}
     with subprocess.Popen(
-        command, cwd=root, env=variables, start_new_session=True
+        command, cwd=project, env=variables, start_new_session=True
     ) as process:
         try:
             server = wait_for_server(tmp_path / "runtime")
@@ -44,5 +58,7 @@ def test_students_do_not_see_nbgrader(
                 page.get_by_text("| Idle").wait_for()
                 for name in ("Nbgrader", "Validate"):
                     expect(page.get_by_text(name, exact=True)).to_have_count(shown)
+                schema = page.request.get(server["url"] + SAVING).json()["schema"]
+                assert schema["properties"]["autosaveInterval"]["default"] == seconds
         finally:
             os.killpg(process.pid, signal.SIGTERM)

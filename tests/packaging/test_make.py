@@ -44,6 +44,9 @@ def test_each_goal_adds_what_it_needs_and_keeps_the_outputs(copy_project):
     for_lab = installed()
     assert for_lab >= {*for_book, "jupyterlab"} and not for_lab & TOOLS
 
+    # One folder shows that modules are compiled, and all would take half a minute.
+    only_one = "-x '^(?!.*/scipy/signal/)'"
+    makefile.write_text(makefile.read_text().replace("-x /tests/", only_one))
     run("make", "install")
     everything = installed()
     assert everything >= for_lab | TOOLS
