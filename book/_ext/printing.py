@@ -29,6 +29,8 @@ class Chapter:
 
     @property
     def sections(self) -> list[tuple[str, str]]:
+        if self.anchor.startswith("exercises-"):  # Its sections are its questions.
+            return []
         headings = self.article.select("section > h2")
         return [(str(heading["id"]), heading.get_text()) for heading in headings]
 

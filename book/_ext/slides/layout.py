@@ -27,8 +27,9 @@ def slides_html(body: str) -> str:
         unwanted.decompose()
     for link in page.select("a[href]:not([href^='#'])"):
         link["target"] = "_blank"  # The deck keeps its place, and its labs their state.
-    slides = [heading.parent for heading in page.select("section > :is(h1, h2)")]
-    slides = [slide.extract() for slide in slides if slide]
+    slides = page.select("section:has(> :is(h1, h2))")
+    for slide in slides:
+        slide.extract()
     times = [_seconds(slide) for slide in slides]
     for slide, seconds, end in zip(slides, times, accumulate(times), strict=True):
         slide["data-timing"] = str(seconds)

@@ -121,7 +121,7 @@ class FillQuotations(SphinxPostTransform):
             if docname not in self._chapters:
                 self._chapters[docname] = self.env.get_doctree(docname)
             for each in self._chapters[docname].findall(nodes.Element):
-                if isinstance(each, kind) and anchor in each["ids"]:
+                if anchor in each["ids"] and isinstance(each, kind):
                     return each
         raise QuotationError("is not in the book")
 
