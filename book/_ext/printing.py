@@ -57,7 +57,8 @@ def print_book(app: Sphinx, error: Exception | None) -> None:
     if error:
         return
     site = Path(app.outdir)
-    chapters = [_chapter(app, *entry) for entry in _reading_order(app)]
+    order = _reading_order(app, app.config.root_doc)
+    chapters = [_chapter(app, *entry) for entry in order]
     styles = _read(site / "search.html").select("link[rel=stylesheet]")
     context = {"chapters": chapters, "styles": styles, "config": app.config}
     html = app.builder.templates.render("print.html", context)
@@ -82,11 +83,12 @@ def print_book(app: Sphinx, error: Exception | None) -> None:
         page.pdf(path=site / PDF_NAME, outline=True, tagged=True, **options)
 
 
-def _reading_order(app: Sphinx) -> list[tuple[str, str]]:
-    order = [(app.config.root_doc, "")]
-    for part in app.env.get_doctree(app.config.root_doc).findall(addnodes.toctree):
-        for index, docname in enumerate(part["includefiles"]):
-            order.append((docname, "" if index else part["caption"] or ""))
+def _reading_order(app: Sphinx, docname: str, part: str = "") -> list[tuple[str, str]]:
+    """Return a page and all beneath it, each with the part that it opens."""
+    order = [(docname, part)]
+    for tree in app.env.get_doctree(docname).findall(addnodes.toctree):
+        for index, child in enumerate(tree["includefiles"]):
+            order += _reading_order(app, child, "" if index else tree["caption"] or "")
     return order
 
 

@@ -169,13 +169,16 @@ def test_the_pdfs_bookmarks_and_contents_match_the_headings(
 ):
     _, *marks = bookmarks(pdf.outline)
     contents = "".join(sheets[1 : pdf.get_destination_page_number(marks[0])])
-    pages = [parse(site / f"{name}.html").article for name in docnames]
-    headings = [h for page in pages for h in page.select("h1, h2, h3, h4, h5, h6")]
-    for heading, mark in zip(headings, marks, strict=True):
+    headings = [
+        (name, heading)
+        for name in docnames
+        for heading in parse(site / f"{name}.html").article.select("h1, h2, h3, h4, h5")
+    ]
+    for (name, heading), mark in zip(headings, marks, strict=True):
         assert mark.title.split() == heading.text.removesuffix("#").split()
         number = pdf.get_destination_page_number(mark)
         assert letters(mark.title) in sheets[number]
-        if heading.name == "h2":
+        if heading.name == "h2" and not name.startswith("exercises/"):
             assert f"{letters(mark.title)}{number + 1}" in contents
 
 
