@@ -57,21 +57,23 @@ const labScale = (room, lab) =>
 
 /**
  * @param {HTMLElement} room
- * @param {number} [least] Below this scale, the figure keeps the layout of a page.
+ * @param {boolean} [canScroll] If so, a figure keeps the layout of a page sooner than shrink.
  */
-function fitFigure(room, least = 0) {
+function fitFigure(room, canScroll = false) {
   const figure = /** @type {HTMLElement | null} */ (
     room.querySelector(".lab, .panels")
   );
   if (!figure || !room.clientWidth) return;
   room.classList.add("fitted");
   const scale = (figure.matches(".lab") ? fitLab : fitPanels)(room, figure);
-  room.classList.toggle("fitted", scale >= least);
+  // A phone on its side is too low for a whole panel, so there a little shrinking helps.
+  const least = room.clientWidth > room.clientHeight ? 0.7 : 1;
+  room.classList.toggle("fitted", !canScroll || scale >= least);
 }
 
 /** Fit a figure whenever its room changes, and return the function that stops this.
- * @param {HTMLElement} room @param {number} [least] */
-function keepFitted(room, least = 0) {
+ * @param {HTMLElement} room @param {boolean} [canScroll] */
+function keepFitted(room, canScroll = false) {
   const lab = /** @type {HTMLElement | null} */ (room.querySelector(".lab"));
   let frame = 0;
   const sizes = new ResizeObserver((entries) => {
@@ -84,9 +86,9 @@ function keepFitted(room, least = 0) {
   });
   function refit() {
     frame = 0;
-    fitFigure(room, least);
+    fitFigure(room, canScroll);
   }
-  fitFigure(room, least);
+  fitFigure(room, canScroll);
   for (const each of [room, lab]) if (each) sizes.observe(each);
   return () => {
     sizes.disconnect();

@@ -2,9 +2,6 @@
 
 // Gives every figure a button to open it full screen, and one to download it.
 
-// A phone would shrink a figure to fit it, so there it keeps its size and scrolls.
-const LEAST_SCALE = 0.7;
-
 /** @param {string} text @param {() => void} onclick */
 const toolButton = (text, onclick) =>
   Object.assign(document.createElement("button"), {
@@ -60,7 +57,7 @@ function openFullScreen(figure, contents, opener) {
   dialog.append(screen);
   gap.append(dialog);
   dialog.showModal();
-  const stop = keepFitted(room, LEAST_SCALE);
+  const stop = keepFitted(room, true);
   // An iPhone has no such mode, and there the dialog fills the window.
   screen.requestFullscreen?.().catch(() => {});
   screen.onfullscreenchange = () => document.fullscreenElement ?? dialog.close();
