@@ -62,7 +62,7 @@ def export(book: Gradebook, master: Master, roster: Roster, system: str) -> list
             told.append(f"{row.student} has no named upload, so send {page} yourself")
         if row.total is not None and row.notes:
             told.append(f"{row.student}: {row.status}")
-    return [*told, f"{folder} has {len(ready)} grades and {len(pages)} feedback pages."]
+    return [*told, f"Wrote {folder}. Grades: {len(ready)}. Feedback: {len(pages)}."]
 
 
 def _canvas_sheet(

@@ -52,7 +52,7 @@ def write_totals(
         )
         told += [f"{person.name}: {status}"] if status else []
     write_sheet(out, table)
-    return [*told, f"{out} has {len(students)} students and {len(names)} homeworks."]
+    return [*told, f"Wrote {out}. Students: {len(students)}. Homeworks: {len(names)}."]
 
 
 def _note(homework: str, row: Row | None) -> str:
