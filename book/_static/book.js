@@ -4,6 +4,10 @@ document.addEventListener("DOMContentLoaded", () => {
     entry.setAttribute("role", "listitem");
   }
 
+  for (const toggle of document.querySelectorAll(".has-children > details > summary")) {
+    toggle.ariaLabel = `Pages under ${toggle.closest("li")?.querySelector("a")?.text.trim()}`;
+  }
+
   // A block that scrolls sideways must be able to take the focus.
   const sizes = new ResizeObserver((entries) => {
     for (const entry of entries) {

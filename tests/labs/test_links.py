@@ -115,7 +115,7 @@ def test_an_explorers_link_alt_text_and_reset(visit):
 
 def test_panels_change_together_and_say_when_they_are_slow_or_lost(visit):
     page, held = visit(), []
-    figure = page.locator("#fig-explorer")
+    figure = page.locator("#fig-explorer .explorer")
     images, note = figure.locator("img"), figure.get_by_role("status")
     opening = images.evaluate_all(SOURCES)
     page.route("**/_frames/*", lambda route: held.append(route))

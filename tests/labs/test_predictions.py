@@ -130,6 +130,7 @@ def test_the_lab_shows_the_curve_at_once_and_then_the_points_on_it(open_lab):
     reader = open_lab("PredictThenRun")
     points = reader.root.locator("circle.finite")
     heights = "all => all.map(point => point.cy.baseVal.value)"
+    reader.settle()
     before = points.evaluate_all(heights)
     # Read in the frame that answers the key, before any trial can have run.
     at_once, count = reader.control("Energy in degree 2").evaluate(

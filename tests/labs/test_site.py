@@ -1,5 +1,7 @@
 """The labs on a built page, by mouse, finger and keyboard, and in the PDF."""
 
+import re
+
 import numpy as np
 import pytest
 from axe_playwright_python.sync_playwright import Axe
@@ -158,9 +160,10 @@ def test_labs_are_numbered_figures(desktop):
 
 
 def test_all_the_labs_together_add_under_150_kb(small_site):
-    files = [*small_site.glob("_static/lab*"), small_site / "_static/figure-link.js"]
-    assert len(files) == 4
-    assert sum(path.stat().st_size for path in files) < 150_000
+    page = (small_site / "book/index.html").read_text(encoding="utf-8")
+    loaded = set(re.findall(r"_static/(?:lab|figure-link)[\w.-]+", page))
+    assert len(loaded) == 4
+    assert sum((small_site / name).stat().st_size for name in loaded) < 150_000
     assert "lab-modules" not in (small_site / "search.html").read_text(encoding="utf-8")
 
 

@@ -76,6 +76,7 @@ def built(copy_project, root):
     book = Book(copy_project())
     (book.folder / ".venv").symlink_to(root / ".venv")
     (book.folder / "_toc.yml").write_text(CONTENTS)
+    shutil.rmtree(book.folder / "book/slides")  # They quote the real chapters.
     book.write("book/index", "# Front", USE_HELPER)
     book.write("book/first", "# 2. First\n" + RESULTS.replace("NAME", "first"))
     book.write("book/second", "# A. Second\n" + RESULTS.replace("NAME", "second"))
