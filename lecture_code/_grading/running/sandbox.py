@@ -27,6 +27,8 @@ _ENVIRONMENT = {
     "OPENBLAS_NUM_THREADS": "1",
     "OMP_NUM_THREADS": "1",
     "MALLOC_ARENA_MAX": "2",
+    # Keeping freed memory saves a loop over large arrays a seventh of its time.
+    "MALLOC_TOP_PAD_": str(16 * 2**20),
 }
 
 
